@@ -1,0 +1,1 @@
+//! The data of A2M’s Game Boy Advance engine.

@@ -1,0 +1,1 @@
+//! Touhou 16’s ANM files, script machine and renderer.

@@ -1,0 +1,37 @@
+//! The command line. Each command has a module with its arguments and a `run` function.
+
+mod a2m;
+#[cfg(feature = "anm")]
+mod anm;
+pub(crate) mod outcome;
+pub(crate) mod print;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[derive(Debug, Parser)]
+#[command(version, about, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Decode the data of A2M's game engine
+    #[command(subcommand)]
+    A2m(a2m::Command),
+    /// List, run and draw Touhou 16's ANM scripts
+    #[cfg(feature = "anm")]
+    #[command(subcommand)]
+    Anm(anm::Command),
+}
+
+pub(crate) fn main() -> ExitCode {
+    outcome::exit_code(match Cli::parse().command {
+        Command::A2m(command) => a2m::run(command),
+        #[cfg(feature = "anm")]
+        Command::Anm(command) => anm::run(command),
+    })
+}

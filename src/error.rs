@@ -1,0 +1,111 @@
+//! The library's one error type.
+
+use std::fmt;
+use std::io;
+use std::path::Path;
+
+use crate::image::Address;
+use crate::text::printable;
+
+/// The result of anything in this library that can fail.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What kind of thing went wrong.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The data breaks the rules of its format.
+    Malformed,
+    /// The data is of a kind that gaxdeck does not read.
+    Unsupported,
+    /// The data or the job is over one of gaxdeck's stated limits.
+    Limit,
+    /// The request cannot be met: a song that does not exist, options that contradict each other.
+    Request,
+    /// The operating system refused.
+    Io(io::ErrorKind),
+}
+
+/// A failure, with the file and the address where they are known.
+///
+/// It displays as one line without control codes, whatever text from a file it quotes.
+#[derive(Debug, Clone)]
+pub struct Error {
+    kind: ErrorKind,
+    file: Option<Box<str>>,
+    address: Option<Address>,
+    message: Box<str>,
+}
+
+impl Error {
+    /// An error whose `message` names the cause: what was found, and what was expected.
+    pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self { kind, file: None, address: None, message: message.to_string().into() }
+    }
+
+    pub(crate) fn malformed(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Malformed, message)
+    }
+
+    pub(crate) fn unsupported(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Unsupported, message)
+    }
+
+    pub(crate) fn limit(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Limit, message)
+    }
+
+    pub(crate) fn request(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Request, message)
+    }
+
+    /// Names the file at fault, unless a more precise caller already has.
+    #[must_use]
+    pub fn in_file(mut self, file: impl AsRef<Path>) -> Self {
+        self.file.get_or_insert_with(|| file.as_ref().to_string_lossy().into());
+        self
+    }
+
+    pub(crate) fn at(mut self, address: Address) -> Self {
+        self.address.get_or_insert(address);
+        self
+    }
+
+    /// Puts what was being done in front of the cause.
+    pub(crate) fn during(mut self, context: impl fmt::Display) -> Self {
+        self.message = format!("{context}: {}", self.message).into();
+        self
+    }
+
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The address of the data at fault.
+    pub fn address(&self) -> Option<Address> {
+        self.address
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.file {
+            write!(f, "{}: ", printable(file))?;
+        }
+        if let Some(address) = self.address {
+            write!(f, "at {address}: ")?;
+        }
+        f.write_str(&printable(&self.message))
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        let text = error.to_string();
+        let cause = text.split(" (os error").next().unwrap_or(&text);
+        Self::new(ErrorKind::Io(error.kind()), cause)
+    }
+}

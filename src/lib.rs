@@ -1,0 +1,13 @@
+//! Play, render, compare and edit music made with Shin'en's GAX Sound Engine.
+
+mod error;
+mod image;
+
+pub mod a2m;
+#[cfg(feature = "anm")]
+pub mod anm;
+pub mod files;
+pub mod text;
+
+pub use error::{Error, ErrorKind, Result};
+pub use image::{Address, Image};
