@@ -8,6 +8,7 @@ use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use directories::ProjectDirs;
 use tempfile::TempPath;
 
 use crate::error::{Error, ErrorKind, Result};
@@ -187,6 +188,15 @@ pub(crate) fn read(path: &Path, limit: u64, what: &str) -> Result<Vec<u8>> {
         if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
     };
     read().map_err(|error| error.in_file(path))
+}
+
+/// The folder of the user's settings and profiles: `GAXDECK_CONFIG`, or else the platform's own.
+pub fn config_folder() -> Result<PathBuf> {
+    let chosen = std::env::var_os("GAXDECK_CONFIG").filter(|folder| !folder.is_empty());
+    let usual = || Some(ProjectDirs::from("", "", "gaxdeck")?.config_dir().to_owned());
+    chosen.map(PathBuf::from).or_else(usual).ok_or_else(|| {
+        Error::request("there is no home folder for settings; name a folder in GAXDECK_CONFIG")
+    })
 }
 
 /// Deletes every unfinished file and keeps other threads from starting or finishing one. Call it

@@ -2,11 +2,17 @@
 
 mod error;
 mod image;
+mod source;
 
 pub mod a2m;
 #[cfg(feature = "anm")]
 pub mod anm;
 pub mod files;
+pub mod fx;
+pub mod game;
+pub mod gax;
+pub mod profile;
+pub mod project;
 pub mod text;
 
 pub use error::{Error, ErrorKind, Result};

@@ -3,8 +3,13 @@
 mod a2m;
 #[cfg(feature = "anm")]
 mod anm;
+mod fx;
+mod info;
+pub(crate) mod input;
 pub(crate) mod outcome;
 pub(crate) mod print;
+mod project;
+mod speech;
 
 use std::process::ExitCode;
 
@@ -19,6 +24,15 @@ struct Cli {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
+    /// List a file's songs and effect banks
+    Info(info::Args),
+    /// List, play, render, find and compare sound effects
+    #[command(subcommand)]
+    Fx(fx::Command),
+    /// List speech clips, or save them as .gsm files
+    Speech(speech::Args),
+    #[command(flatten)]
+    Project(project::Command),
     /// Decode the data of A2M's game engine
     #[command(subcommand)]
     A2m(a2m::Command),
@@ -30,6 +44,10 @@ enum Command {
 
 pub(crate) fn main() -> ExitCode {
     outcome::exit_code(match Cli::parse().command {
+        Command::Info(args) => info::run(args),
+        Command::Fx(command) => fx::run(command),
+        Command::Speech(args) => speech::run(args),
+        Command::Project(command) => project::run(command),
         Command::A2m(command) => a2m::run(command),
         #[cfg(feature = "anm")]
         Command::Anm(command) => anm::run(command),

@@ -1,0 +1,161 @@
+//! Reading each layout into the model.
+
+mod bank;
+pub(super) mod gax2;
+pub(super) mod gax3;
+mod instrument;
+mod title;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::{Bank, Driver, FxBank, Layout, Order, Song, driver};
+use crate::error::{Error, Result};
+use crate::image::{Address, Image, Record};
+
+/// The most memory that one image's decoded banks may take. A game's take under a megabyte.
+const MAX_BANK_MEMORY: usize = 64 << 20;
+
+/// Reads songs and effect banks at known addresses, and lets those with the same tables share a bank.
+///
+/// It checks only what playing needs, so it also reads what a trimmed GSF set has left.
+pub(crate) struct Reader<'a> {
+    image: &'a Image,
+    chosen: Option<&'a Driver>,
+    banners: Vec<(Address, Driver)>,
+    banks: HashMap<Tables, Arc<Bank>>,
+    bank_memory: usize,
+}
+
+/// What a header says of its bank.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+struct Tables {
+    instruments: Address,
+    samples: Address,
+    /// Known from the header in GAX 2. In GAX 3 only the tables tell.
+    layout: Option<Layout>,
+}
+
+/// The four numbers with which every song header starts.
+#[derive(Debug, Clone, Copy)]
+struct Shape {
+    channels: usize,
+    rows: u16,
+    orders: u16,
+    loop_order: u16,
+}
+
+impl Shape {
+    fn of<const N: usize>(header: Record<'_, N>) -> Self {
+        let [channels, rows, orders, loop_order] = [0, 2, 4, 6].map(|offset| header.u16(offset));
+        Self { channels: channels.into(), rows, orders, loop_order }
+    }
+
+    fn is_playable(self) -> bool {
+        (1..=Song::MAX_CHANNELS).contains(&self.channels)
+            && (1..=Song::MAX_ROWS).contains(&self.rows)
+            && (1..=Song::MAX_ORDERS).contains(&self.orders)
+            && self.loop_order < self.orders
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// `chosen` overrides the image's banners for the data that it can play.
+    pub(crate) fn new(image: &'a Image, chosen: Option<&'a Driver>) -> Self {
+        Self {
+            image,
+            chosen,
+            banners: driver::banners(image),
+            banks: HashMap::new(),
+            bank_memory: 0,
+        }
+    }
+
+    pub(crate) fn banners(&self) -> impl Iterator<Item = &Driver> {
+        self.banners.iter().map(|(_, driver)| driver)
+    }
+
+    /// The song at the address that a game would give the driver.
+    pub(crate) fn song(&mut self, address: Address) -> Result<Song> {
+        let start = self.image.read_record::<4>(address, "a song")?;
+        // Where a GAX 3 header has its row count, a GAX 2 record has the top of a small number.
+        let song =
+            if start.u16(2) == 0 { gax2::song(self, address) } else { gax3::song(self, address) };
+        song.unwrap_or_else(|| Err(Error::malformed("there is no GAX song here").at(address)))
+    }
+
+    /// The effect bank at the address that a game would give the driver, or at a GAX 2 effect node.
+    pub(crate) fn fx_bank(&mut self, address: Address) -> Result<FxBank> {
+        let (address, tables) = gax3::fx_tables(self.image, address)
+            .map(|tables| (address, tables))
+            .or_else(|| gax2::fx_tables(self.image, address))
+            .ok_or_else(|| Error::malformed("there is no GAX effect bank here").at(address))?;
+        let bank = self.bank(tables)?;
+        Ok(FxBank { address, driver: self.driver(address, bank.layout), bank })
+    }
+
+    /// The part of a song that all layouts share.
+    fn song_body(
+        &mut self,
+        address: Address,
+        shape: Shape,
+        pattern_base: Address,
+        order_lists: &[Address],
+        tables: Tables,
+    ) -> Result<Song> {
+        let channels = order_lists
+            .iter()
+            .map(|&list| self.order_list(list, shape.orders))
+            .collect::<Result<_>>()
+            .map_err(|error| error.during(format_args!("the song at {address} is damaged")))?;
+        let bank = self.bank(tables)?;
+        let mut song = Song {
+            rows: shape.rows,
+            loop_order: shape.loop_order,
+            channels,
+            pattern_base,
+            ..Song::blank(address, self.driver(address, bank.layout), bank)
+        };
+        let patterns_end = song.patterns_end();
+        if self.image.get(patterns_end, 0).is_none() {
+            song.warnings.push("some patterns lie outside the data and play as empty".into());
+        }
+        if let Some(&first_list) = order_lists.iter().min() {
+            (song.title, song.artist) = title::read(self.image, patterns_end, first_list);
+        }
+        Ok(song)
+    }
+
+    fn order_list(&self, address: Address, orders: u16) -> Result<Vec<Order>> {
+        let bytes = self.image.read(address, usize::from(orders) * 4, "an order list")?;
+        let entries = bytes.as_chunks::<4>().0.iter().map(Record);
+        Ok(entries
+            .map(|entry| Order { pattern: entry.u16(0), transpose: entry.u8(2) as i8 })
+            .collect())
+    }
+
+    fn bank(&mut self, tables: Tables) -> Result<Arc<Bank>> {
+        if let Some(bank) = self.banks.get(&tables) {
+            return Ok(Arc::clone(bank));
+        }
+        let bank = Arc::new(bank::read(self.image, tables));
+        self.bank_memory += bank::memory(&bank);
+        if self.bank_memory > MAX_BANK_MEMORY {
+            let limit = MAX_BANK_MEMORY >> 20;
+            return Err(Error::limit(format!("over the limit of {limit} MiB of instruments")));
+        }
+        self.banks.insert(tables, Arc::clone(&bank));
+        Ok(bank)
+    }
+
+    /// The user's choice, or else the nearest banner that fits, in case the cartridge holds two games.
+    fn driver(&self, address: Address, layout: Layout) -> Driver {
+        let plays_it = |driver: &&Driver| driver.generation() == layout.generation();
+        let nearest = || {
+            let fitting = self.banners.iter().filter(|(_, driver)| plays_it(&driver));
+            fitting.min_by_key(|(at, driver)| (driver.layout() != layout, at.0.abs_diff(address.0)))
+        };
+        let named = self.chosen.filter(plays_it).or_else(|| nearest().map(|(_, driver)| driver));
+        named.cloned().unwrap_or_else(|| layout.usual_driver())
+    }
+}

@@ -1,0 +1,113 @@
+//! Finding songs and effect banks in an image, with no help from its code.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::read::{Reader, gax2, gax3};
+use super::{Driver, FxBank, Song};
+use crate::error::{Error, ErrorKind, Result};
+use crate::image::{Address, Image};
+
+/// The most songs in one image. The largest soundtracks have about a hundred.
+const MAX_SONGS: usize = 4096;
+/// The most effect banks in one image. A game has one or two.
+const MAX_FX_BANKS: usize = 256;
+
+/// The GAX data of one image.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Contents {
+    /// In address order.
+    pub songs: Vec<Arc<Song>>,
+    /// In address order.
+    pub fx_banks: Vec<Arc<FxBank>>,
+    /// The versions that the image's banners name.
+    pub banners: Vec<Driver>,
+    /// Songs that were recognised but are too damaged to read.
+    pub damaged: Vec<Error>,
+}
+
+/// Finds every song and effect bank of every GAX version. `driver` overrides the image's banners
+/// for the data that it can play.
+///
+/// # Errors
+/// Only when the image is over a limit. An image without GAX data has empty contents.
+pub fn scan(image: &Image, driver: Option<&Driver>) -> Result<Contents> {
+    let mut reader = Reader::new(image, driver);
+    let mut found =
+        Contents { banners: reader.banners().cloned().collect(), ..Contents::default() };
+    // An over-dump repeats the image, and each repeated record points back at the first copy's data.
+    let mut seen = HashSet::new();
+    for address in candidates(image) {
+        let song = gax3::song_header(image, address).or_else(|| gax2::song_record(image, address));
+        let fx_bank = || gax3::fx_header(image, address).or_else(|| gax2::fx_node(image, address));
+        let outcome = if let Some(record) = song {
+            if !seen.insert(record) {
+                continue;
+            }
+            reader.song(address).map(|song| found.songs.push(Arc::new(song)))
+        } else if fx_bank().is_some_and(|record| seen.insert(record)) {
+            reader.fx_bank(address).map(|bank| found.fx_banks.push(Arc::new(bank)))
+        } else {
+            continue;
+        };
+        match outcome {
+            Err(error) if error.kind() == ErrorKind::Limit => return Err(error),
+            Err(error) => found.damaged.push(error),
+            Ok(()) => {}
+        }
+        if found.songs.len() + found.damaged.len() > MAX_SONGS {
+            return Err(Error::limit(format!("over the limit of {MAX_SONGS} songs")));
+        }
+        if found.fx_banks.len() > MAX_FX_BANKS {
+            return Err(Error::limit(format!("over the limit of {MAX_FX_BANKS} effect banks")));
+        }
+    }
+    found.fx_banks.sort_by_key(|bank| bank.address);
+    note_other_mixers(image, &mut found.songs);
+    Ok(found)
+}
+
+/// Marks GAX 2 songs that name another mixer routine than the first song of their bank does.
+fn note_other_mixers(image: &Image, songs: &mut [Arc<Song>]) {
+    let mut first_routines = HashMap::new();
+    for song in songs {
+        let Some(routine) = gax2::mixer_routine(image, song.address) else { continue };
+        if *first_routines.entry(song.bank.instrument_table).or_insert(routine) != routine {
+            let warning =
+                "it names another mixer routine than the other songs, and is played as they are";
+            Arc::make_mut(song).warnings.push(warning.into());
+        }
+    }
+}
+
+/// The addresses worth a closer look.
+///
+/// All four kinds of record have a pointer as their fifth word. Three start with small numbers, and
+/// the GAX 2 effect node has 1 as its fourth word. The test has no branch, so that the compiler
+/// vectorises it and no kind of data slows it down.
+fn candidates(image: &Image) -> impl Iterator<Item = Address> {
+    const BLOCK: usize = 64;
+    /// The bits that are clear in a channel count beside a row count.
+    const NOT_SMALL: u32 = 0xFE00_FFC0;
+
+    let (words, _) = image.bytes().as_chunks::<4>();
+    let (base, len) = (image.base().0, image.bytes().len() as u32);
+    let promising = move |first: &[u8; 4], fourth: &[u8; 4], fifth: &[u8; 4]| {
+        let [first, fourth, fifth] = [first, fourth, fifth].map(|word| u32::from_le_bytes(*word));
+        let pointer = (fifth.wrapping_sub(base) < len) & (fifth & 3 == 0) & (fifth != 0);
+        pointer & ((first & NOT_SMALL == 0) | (fourth == 1))
+    };
+    let count = words.len().saturating_sub(4);
+    (0..count)
+        .step_by(BLOCK)
+        .map(move |start| start..count.min(start + BLOCK))
+        .filter(move |block| {
+            let column = |offset: usize| &words[block.start + offset..block.end + offset];
+            let rows = column(0).iter().zip(column(3)).zip(column(4));
+            rows.fold(false, |any, ((first, fourth), fifth)| any | promising(first, fourth, fifth))
+        })
+        .flatten()
+        .filter(move |&index| promising(&words[index], &words[index + 3], &words[index + 4]))
+        .map(|index| image.address_of(index * 4))
+}

@@ -1,0 +1,1 @@
+//! Laying GAX data out as bytes.

@@ -1,0 +1,1 @@
+//! GAX data as a folder of text and WAV files.

@@ -1,0 +1,1 @@
+//! A file of any kind as images, and hints about what to play.
