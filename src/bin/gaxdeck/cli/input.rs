@@ -1,56 +1,133 @@
-//! The arguments that say which file to open, and how.
+//! The arguments that say which file to open, how, and which of its songs is meant.
 
 use std::path::{Path, PathBuf};
 
-use gaxdeck::Result;
-use gaxdeck::game::{Game, OpenOptions, Track};
+use gaxdeck::game::{Game, Games, OpenOptions, Selector, Track};
 use gaxdeck::gax::Driver;
+use gaxdeck::{ErrorKind, Result};
 
-use super::outcome::Outcome;
+use super::outcome::{Failure, Outcome};
+use super::print;
 
 #[derive(Debug, Clone, clap::Args)]
 pub(crate) struct OpenArgs {
+    /// Open this member of a folder or archive
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    member: Option<PathBuf>,
     /// Play as this GAX version, whatever the file's banner says
-    #[arg(long, value_name = "VERSION")]
+    #[arg(long, value_name = "VERSION", help_heading = "Input")]
     driver: Option<Driver>,
+    /// Take the effects from this file
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    fx_file: Option<PathBuf>,
+    /// Use this game profile
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    profile: Option<PathBuf>,
 }
 
 impl OpenArgs {
     pub(crate) fn options(&self) -> OpenOptions {
         let mut options = OpenOptions::default();
-        options.driver = self.driver.clone();
+        options.member.clone_from(&self.member);
+        options.driver.clone_from(&self.driver);
+        options.fx_file.clone_from(&self.fx_file);
+        options.profile.clone_from(&self.profile);
         options
     }
 
+    /// Opens the one game at `file`, and prints its warnings.
     pub(crate) fn open(&self, file: &Path) -> Result<Game> {
-        Game::open(file, &self.options())
+        Game::open(file, &self.options()).inspect(print_warnings)
     }
 }
 
 #[derive(Debug, Clone, clap::Args)]
 pub(crate) struct Input {
-    /// The file to open
+    /// A ROM, GSF, .gax, archive or folder [default: the built-in demo]
+    #[arg(default_value = Game::DEMO, hide_default_value = true)]
     file: PathBuf,
     #[command(flatten)]
     pub(crate) how: OpenArgs,
 }
 
 impl Input {
+    /// Opens the one game that the file holds, and prints its warnings.
     pub(crate) fn open(&self) -> Result<Game> {
         self.how.open(&self.file)
     }
+
+    /// Every game that the file holds, for [`each_game`].
+    pub(crate) fn open_all(&self) -> Result<Games> {
+        Game::open_all(&self.file, &self.how.options())
+    }
 }
 
+/// Does `work` for each game, and prints each failure and warning on the way. A file in a folder
+/// or archive that holds no GAX data is mentioned, but is no failure unless all are like it.
+pub(crate) fn each_game(games: Games, mut work: impl FnMut(Game) -> Outcome) -> Outcome {
+    let (mut any_game, mut any_failure) = (false, false);
+    for game in games {
+        let outcome = match game {
+            Err(error) if error.kind() == ErrorKind::Unsupported => {
+                print::error(error);
+                continue;
+            }
+            Err(error) => Err(error.into()),
+            Ok(game) => {
+                any_game = true;
+                print_warnings(&game);
+                work(game)
+            }
+        };
+        any_failure |= failed(outcome)?;
+    }
+    if any_game && !any_failure { Ok(()) } else { Err(Failure::Reported) }
+}
+
+/// Prints the failure of one step in a batch, and says whether there was one. A failure that
+/// would repeat at every step is passed on.
+pub(crate) fn failed(outcome: Outcome) -> Outcome<bool> {
+    use std::io::ErrorKind::{BrokenPipe, StorageFull};
+    match outcome {
+        Ok(()) => Ok(false),
+        Err(Failure::Reported) => Ok(true),
+        Err(Failure::Error(error))
+            if !matches!(error.kind(), ErrorKind::Io(BrokenPipe | StorageFull)) =>
+        {
+            print::error(error);
+            Ok(true)
+        }
+        Err(fatal) => Err(fatal),
+    }
+}
+
+fn print_warnings(game: &Game) {
+    for warning in game.warnings() {
+        print::warning(format_args!("{}: {warning}", game.location().display()));
+    }
+}
+
+/// At most one of these is given. Its group is called `SongChoice`, for `conflicts_with`.
 #[derive(Debug, Clone, clap::Args)]
+#[group(multiple = false)]
 pub(crate) struct SongChoice {
-    /// The song's number, as `info` lists it
+    /// The song's number as `info` lists it, or its address (0x...)
     #[arg(short, long, value_name = "NUMBER")]
-    song: Option<usize>,
+    song: Option<Selector>,
+    /// The song that the game itself calls by this number
+    #[arg(long, value_name = "NUMBER")]
+    game_song: Option<u32>,
+    /// The song's title, or a part of it
+    #[arg(long, value_name = "NAME")]
+    title: Option<String>,
 }
 
 impl SongChoice {
     /// The song that the user or the file chose, if either did.
     pub(crate) fn chosen<'a>(&self, game: &'a Game) -> Outcome<Option<&'a Track>> {
-        Ok(self.song.and_then(|number| game.tracks().iter().find(|track| track.number == number)))
+        let selector = (self.song.clone())
+            .or(self.game_song.map(Selector::GameNumber))
+            .or(self.title.clone().map(Selector::Title));
+        Ok(selector.map(|selector| game.track(&selector)).transpose()?.or(game.selected()))
     }
 }

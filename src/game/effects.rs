@@ -1,0 +1,1 @@
+//! A game's effects, by its own numbers.
