@@ -1,0 +1,191 @@
+//! Text records, and the search for banks of them.
+
+use serde::Serialize;
+
+use super::decoder::{before, distance, expected, require_aligned, words_where};
+use super::glyphs::{Alphabet, END, SPACE, tokens};
+use super::{Decoder, Reading};
+use crate::error::{Error, Result};
+use crate::image::{Address, Image, Record};
+
+const WHAT: &str = "a text record";
+const HEADER_LEN: usize = 8;
+const MAX_STREAM_LEN: usize = 4096;
+/// The bits that are clear in a record's first word: the font is under 16, the palette under 4096.
+const NEVER_SET: u32 = 0xF000_FFF0;
+/// The bytes that may lie between two records of a bank.
+const GAPS: [u32; 4] = [0, 4, 8, 12];
+/// A found bank has at least this many different texts of at least this many glyphs.
+const MIN_BANK_TEXTS: usize = 3;
+const MIN_TEXT_GLYPHS: usize = 2;
+
+/// One line of a game's text.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct TextRecord {
+    /// The address of the header.
+    pub address: Address,
+    /// The address of the first record of its bank. A game has one bank for each language.
+    pub bank: Address,
+    /// The word before the header, in a bank that has one before each. Its meaning is unknown.
+    pub prefix: Option<u32>,
+    /// The font number.
+    pub font: u16,
+    /// The palette number.
+    pub palette: u16,
+    /// The portrait number.
+    pub portrait: u16,
+    /// The text. `{00B3}` is a glyph with no known character, and `{FF10}` a control.
+    pub text: String,
+    /// The stored glyphs, with the end mark.
+    #[serde(serialize_with = "super::fields::hex")]
+    pub stream: Vec<u8>,
+}
+
+/// A record that has been checked but not decoded.
+#[derive(Debug, Clone, Copy)]
+struct Span<'a> {
+    address: Address,
+    header: Record<'a, HEADER_LEN>,
+    stream: &'a [u8],
+}
+
+impl<'a> Span<'a> {
+    /// `searching` also refuses two zero bytes in a row. No text has them and every header does,
+    /// so a false header cannot swallow a true one, and the search stays linear.
+    fn at(
+        image: &'a Image,
+        address: Address,
+        searching: bool,
+    ) -> std::result::Result<Self, &'static str> {
+        let header = image.record::<HEADER_LEN>(address).ok_or("the data ends")?;
+        if header.u16(4) != 0 {
+            return Err("the field at offset 4 is not zero");
+        }
+        if header.u16(0) > 0xFF || searching && header.u32(0) & NEVER_SET != 0 {
+            return Err("the font number is too large");
+        }
+        let rest = image.tail(address + HEADER_LEN as u32);
+        let mut len = 0;
+        for token in tokens(&rest[..rest.len().min(MAX_STREAM_LEN)]) {
+            len += token.len();
+            if token == END {
+                let padded = rest.iter().take(len.next_multiple_of(4)).skip(len).all(|&b| b == 0);
+                let span = Self { address, header, stream: &rest[..len] };
+                return padded.then_some(span).ok_or("the padding after its end is not zero");
+            }
+            if searching && rest[len - 1..].starts_with(&[0, 0]) {
+                break;
+            }
+        }
+        Err("no end mark (FF FE) comes within the limit of 4096 bytes")
+    }
+
+    fn end(self) -> Address {
+        self.address + (HEADER_LEN + self.stream.len().next_multiple_of(4)) as u32
+    }
+
+    /// This record and those that follow on from it.
+    fn chain(self, image: &'a Image) -> Vec<Self> {
+        let next = |span: &Self| {
+            GAPS.into_iter().find_map(|gap| Self::at(image, span.end() + gap, true).ok())
+        };
+        std::iter::successors(Some(self), next).collect()
+    }
+}
+
+fn find_banks(image: &Image) -> impl Iterator<Item = Vec<Span<'_>>> {
+    let mut searched_to = Address(0);
+    words_where(image, |word| word & NEVER_SET == 0).filter_map(move |(address, _)| {
+        if address < searched_to {
+            return None;
+        }
+        let bank = Span::at(image, address, true).ok()?.chain(image);
+        searched_to = bank.last()?.end();
+        is_bank(&bank).then_some(bank)
+    })
+}
+
+/// Tables of numbers can pass for a few records, but those are empty or all alike.
+fn is_bank(chain: &[Span<'_>]) -> bool {
+    let mut texts = Vec::new();
+    chain.iter().any(|span| {
+        let glyphs = tokens(span.stream).filter(|token| !matches!(token[0], 0 | 0xFF));
+        if glyphs.count() >= MIN_TEXT_GLYPHS && !texts.contains(&span.stream) {
+            texts.push(span.stream);
+        }
+        texts.len() >= MIN_BANK_TEXTS
+    })
+}
+
+/// Whether there is a bank in which the engine's own space is used.
+pub(super) fn shows_engine(image: &Image) -> bool {
+    find_banks(image).flatten().any(|span| tokens(span.stream).any(|token| token == SPACE))
+}
+
+impl Decoder {
+    /// The text record at `address`, and the rest of its bank.
+    pub fn text(&self, address: Address) -> Result<Vec<TextRecord>> {
+        require_aligned(WHAT, address, 4)?;
+        self.image.read(address, HEADER_LEN + END.len(), WHAT)?;
+        let first = Span::at(&self.image, address, false);
+        let bank = first.map_err(|but| expected(WHAT, address, but))?.chain(&self.image);
+        Ok(self.decode_bank(&bank, &self.alphabet(&mut Vec::new())))
+    }
+
+    /// The records of every bank that is found or in the settings, in address order.
+    pub fn all_text(&self) -> Result<Vec<TextRecord>> {
+        let alphabet = self.alphabet(&mut Vec::new());
+        let banks = find_banks(&self.image);
+        let mut records: Vec<_> =
+            banks.flat_map(|bank| self.decode_bank(&bank, &alphabet)).collect();
+        for &address in &self.settings.text {
+            records.extend(self.text(address)?);
+        }
+        records.sort_by_key(|record| record.address);
+        records.dedup_by_key(|record| record.address);
+        Ok(records)
+    }
+
+    /// The text of a glyph stream, up to its end mark if it has one.
+    pub fn decode_text(&self, stream: &[u8]) -> Result<String> {
+        match tokens(stream).take_while(|&token| token != END).last() {
+            Some(&[half @ 0x80..=0xFF]) => Err(Error::malformed(format!(
+                "the stream ends with {half:02X}, which is the first of two bytes"
+            ))),
+            _ => Ok(self.alphabet(&mut Vec::new()).decode(stream)),
+        }
+    }
+
+    /// The glyph stream for `text`, with its end mark. Decoded text gives back the same bytes.
+    pub fn encode_text(&self, text: &str) -> Result<Vec<u8>> {
+        self.alphabet(&mut Vec::new()).encode(text)
+    }
+
+    /// The readings that all text rests on.
+    pub fn text_readings(&self) -> Vec<Reading> {
+        let mut readings = Vec::new();
+        self.alphabet(&mut readings);
+        readings
+    }
+
+    fn alphabet(&self, used: &mut Vec<Reading>) -> Alphabet {
+        Alphabet::new(self.settings.readings.take(used), &self.settings.glyphs)
+    }
+
+    fn decode_bank(&self, bank: &[Span<'_>], alphabet: &Alphabet) -> Vec<TextRecord> {
+        let gapped = |pair: &[Span<'_>]| distance(pair[0].end(), pair[1].address) >= 4;
+        let prefixed = bank.len() > 1 && bank.windows(2).all(gapped);
+        let decode = |span: &Span<'_>| TextRecord {
+            address: span.address,
+            bank: bank[0].address,
+            prefix: self.image.word(before(span.address, 4)).filter(|_| prefixed),
+            font: span.header.u16(0),
+            palette: span.header.u16(2),
+            portrait: span.header.u16(6),
+            text: alphabet.decode(span.stream),
+            stream: span.stream.to_vec(),
+        };
+        bank.iter().map(decode).collect()
+    }
+}
