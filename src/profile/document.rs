@@ -1,0 +1,84 @@
+//! One profile file.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::identity::{Code, Crc32, OneOrMore};
+use super::songs::Songs;
+use super::{Profile, Rates};
+use crate::error::{Error, Result};
+use crate::fx::TableDefinition;
+use crate::{a2m, files, text};
+
+const MAX_FILE_BYTES: u64 = 4 << 20;
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Document {
+    /// Checked before the rest is read.
+    #[serde(rename = "format")]
+    _format: u32,
+    pub(super) name: Option<String>,
+    pub(super) code: OneOrMore<Code>,
+    pub(super) crc32: OneOrMore<Crc32>,
+    pub(super) size: Option<usize>,
+    pub(super) rates: Rates,
+    pub(super) songs: Songs,
+    pub(super) effects: TableDefinition,
+    pub(super) a2m: a2m::Settings,
+}
+
+pub(super) fn read(path: &Path) -> Result<String> {
+    Ok(text::decode(&files::read(path, MAX_FILE_BYTES, "a profile")?).into_owned())
+}
+
+impl Document {
+    pub(super) fn parse(text: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: Option<u32>,
+        }
+        // A newer file may have keys that this version would call mistakes.
+        match from_toml::<Version>(text)?.format {
+            None | Some(Profile::FORMAT) => from_toml(text),
+            Some(format) => Err(Error::unsupported(format!(
+                "this profile has format {format}, but this version of gaxdeck reads format {}",
+                Profile::FORMAT
+            ))),
+        }
+    }
+
+    /// A built-in file, which holds a `[[game]]` table for each profile.
+    pub(super) fn parse_collection(text: &str) -> Result<Vec<Self>> {
+        #[derive(Deserialize)]
+        struct Collection {
+            #[serde(default)]
+            game: Vec<Document>,
+        }
+        Ok(from_toml::<Collection>(text)?.game)
+    }
+
+    /// How closely it says which image it is for. 0 if it does not say.
+    pub(super) fn specificity(&self) -> u8 {
+        2 * u8::from(!self.crc32.is_empty()) + u8::from(!self.code.is_empty())
+    }
+
+    pub(super) fn overlay(&mut self, top: Self) {
+        self.name = top.name.or(self.name.take());
+        self.rates.music = top.rates.music.or(self.rates.music);
+        self.rates.effects = top.rates.effects.or(self.rates.effects);
+        self.songs.overlay(top.songs);
+        self.effects.overlay(top.effects);
+        self.a2m.overlay(top.a2m);
+    }
+}
+
+fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let start = error.span().map_or(0, |span| span.start);
+        let line = 1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count();
+        Error::malformed(format!("line {line}: {}", error.message()))
+    })
+}

@@ -1,0 +1,129 @@
+//! Which image a profile is for.
+
+use std::ops::Deref;
+use std::sync::OnceLock;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+
+use super::Profile;
+use super::document::Document;
+use crate::image::Image;
+
+const CODE_OFFSET: u32 = 0xAC;
+
+/// A key that takes one string or a list of them.
+#[derive(Debug, Clone)]
+pub(super) struct OneOrMore<T>(Vec<T>);
+
+impl<T> Default for OneOrMore<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Deref for OneOrMore<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<'de, T: TryFrom<String, Error = String>> Deserialize<'de> for OneOrMore<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "expected text in quotes, or a list of such")]
+        enum Written {
+            One(String),
+            More(Vec<String>),
+        }
+        let texts = match Written::deserialize(deserializer)? {
+            Written::One(text) => vec![text],
+            Written::More(texts) => texts,
+        };
+        let values: Result<_, _> = texts.into_iter().map(T::try_from).collect();
+        values.map(Self).map_err(D::Error::custom)
+    }
+}
+
+/// The four characters in a cartridge's header, in upper case.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Code(String);
+
+impl TryFrom<String> for Code {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        if text.len() == 4 && text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            Ok(Self(text.to_ascii_uppercase()))
+        } else {
+            Err(format!("`{text}` is not a game code, which has four letters or digits"))
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Crc32(u32);
+
+impl TryFrom<String> for Crc32 {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let value = u32::from_str_radix(text.trim_start_matches("0x"), 16);
+        value.map(Self).map_err(|_| format!("`{text}` is not a CRC-32 of eight hex digits"))
+    }
+}
+
+/// An image as profiles tell it from others. Its CRC-32 is worked out only when one asks for it.
+#[derive(Debug, Clone)]
+pub(super) struct Cartridge {
+    image: Image,
+    code: Option<Code>,
+    crc32: OnceLock<Crc32>,
+}
+
+impl Cartridge {
+    pub(super) fn new(image: &Image) -> Self {
+        let stored = image.get(image.base() + CODE_OFFSET, 4).unwrap_or_default();
+        let code = String::from_utf8_lossy(stored).into_owned().try_into().ok();
+        Self { image: image.clone(), code, crc32: OnceLock::new() }
+    }
+
+    pub(super) fn image(&self) -> &Image {
+        &self.image
+    }
+
+    fn crc32(&self) -> Crc32 {
+        *self.crc32.get_or_init(|| Crc32(crc32fast::hash(self.image.bytes())))
+    }
+
+    pub(super) fn fits(&self, document: &Document) -> bool {
+        let Document { code, crc32, size, .. } = document;
+        document.specificity() > 0
+            && (code.is_empty() || self.code.as_ref().is_some_and(|own| code.contains(own)))
+            && size.is_none_or(|size| size == self.image.bytes().len())
+            && (crc32.is_empty() || crc32.contains(&self.crc32()))
+    }
+
+    /// Whether a profile's text could be for this image. It need not be valid TOML.
+    pub(super) fn is_mentioned_in(&self, text: &str) -> bool {
+        let text = text.to_ascii_uppercase();
+        let mut words = text.split(|c: char| !c.is_ascii_alphanumeric());
+        self.code.as_ref().is_some_and(|code| words.any(|word| word == code.0))
+            || text.contains("CRC32") && text.contains(&format!("{:X}", self.crc32().0))
+    }
+
+    pub(super) fn file_name(&self) -> String {
+        let code = self.code.as_ref().map_or("game", |code| &code.0);
+        format!("{code}-{:08X}.toml", self.crc32().0)
+    }
+
+    /// The text of a profile that says only which image it is for. What gets saved in it holds
+    /// addresses, so it is tied to this very release.
+    pub(super) fn new_profile(&self) -> String {
+        let code = self.code.as_ref().map(|code| format!("code = \"{}\"\n", code.0));
+        let (code, crc32) = (code.unwrap_or_default(), self.crc32().0);
+        format!("format = {}\n{code}crc32 = \"{crc32:08X}\"\n", Profile::FORMAT)
+    }
+}
