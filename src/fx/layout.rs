@@ -162,7 +162,9 @@ impl TableLayout {
         }
         if stride < self.bank.kind.size() {
             let kind = self.bank.kind;
-            return Err(Error::malformed(format!("a stride of {stride} is too short for a {kind}")));
+            return Err(Error::malformed(format!(
+                "a stride of {stride} is too short for a {kind}"
+            )));
         }
         Ok(())
     }

@@ -10,8 +10,9 @@ use crate::error::{Error, Result};
 use crate::gax::{BankNumber, FxBank};
 
 /// An effect's number in a game's scripts, animations and sound test.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
-#[derive(Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize, Deserialize,
+)]
 pub struct GameNumber(pub u16);
 
 impl fmt::Display for GameNumber {

@@ -27,7 +27,8 @@ pub(super) struct Document {
     pub(super) rates: Rates,
     pub(super) songs: Songs,
     pub(super) effects: TableDefinition,
-    pub(super) a2m: a2m::Settings,
+    /// Kept as written, so that layers merge key by key.
+    pub(super) a2m: toml::Table,
 }
 
 pub(super) fn read(path: &Path) -> Result<String> {
@@ -40,9 +41,15 @@ impl Document {
         struct Version {
             format: Option<u32>,
         }
+        /// Read only so that a mistake is reported with its line.
+        #[derive(Deserialize)]
+        struct A2m {
+            #[serde(rename = "a2m")]
+            _settings: Option<a2m::Settings>,
+        }
         // A newer file may have keys that this version would call mistakes.
         match from_toml::<Version>(text)?.format {
-            None | Some(Profile::FORMAT) => from_toml(text),
+            None | Some(Profile::FORMAT) => from_toml::<A2m>(text).and_then(|_| from_toml(text)),
             Some(format) => Err(Error::unsupported(format!(
                 "this profile has format {format}, but this version of gaxdeck reads format {}",
                 Profile::FORMAT
@@ -71,7 +78,16 @@ impl Document {
         self.rates.effects = top.rates.effects.or(self.rates.effects);
         self.songs.overlay(top.songs);
         self.effects.overlay(top.effects);
-        self.a2m.overlay(top.a2m);
+        merge(&mut self.a2m, top.a2m);
+    }
+}
+
+fn merge(under: &mut toml::Table, top: toml::Table) {
+    for (key, value) in top {
+        match (under.get_mut(&key), value) {
+            (Some(toml::Value::Table(under)), toml::Value::Table(top)) => merge(under, top),
+            (_, value) => drop(under.insert(key, value)),
+        }
     }
 }
 

@@ -98,7 +98,8 @@ fn key_meaning<T: std::str::FromStr + PartialEq>(table: &Table, wanted: &T) -> O
 fn section<'a>(parent: &'a mut Table, key: &str) -> &'a mut Table {
     if !parent.contains_table(key) {
         let comments = comments_of(parent, key);
-        let mut table = parent.remove(key).and_then(|item| item.into_table().ok()).unwrap_or_default();
+        let mut table =
+            parent.remove(key).and_then(|item| item.into_table().ok()).unwrap_or_default();
         table.set_implicit(true);
         add_comments(&mut table, &comments);
         parent.insert(key, Item::Table(table));

@@ -49,6 +49,7 @@ pub struct Rates {
 pub struct Profile {
     cartridge: Cartridge,
     merged: Document,
+    a2m: a2m::Settings,
     /// The files that it came from, weakest first.
     files: Vec<PathBuf>,
     user_folder: Option<PathBuf>,
@@ -76,6 +77,7 @@ impl Profile {
         let mut profile = Self {
             merged: built_in.cloned().unwrap_or_default(),
             cartridge,
+            a2m: a2m::Settings::default(),
             files: Vec::new(),
             user_folder: user_folder.map(Path::to_owned),
             warnings: Vec::new(),
@@ -90,6 +92,8 @@ impl Profile {
             }
             profile.lay_over(path.to_owned(), document);
         }
+        let a2m = profile.merged.a2m.clone().try_into::<a2m::Settings>();
+        profile.a2m = a2m.map_err(|error| Error::malformed(error.message()).during("[a2m]"))?;
         Ok(profile)
     }
 
@@ -103,7 +107,8 @@ impl Profile {
         let entries = self.user_folder.iter().flat_map(fs::read_dir).flatten().flatten();
         let is_toml = |path: &PathBuf| path.extension().is_some_and(|end| end == "toml");
         let mut found = Vec::new();
-        for path in entries.map(|entry| entry.path()).filter(is_toml).filter(|path| path.is_file()) {
+        for path in entries.map(|entry| entry.path()).filter(is_toml).filter(|path| path.is_file())
+        {
             match document::read(&path) {
                 Err(error) => self.warnings.push(error.to_string()),
                 // A mistake in one game's profile must not get in the way of other games.
@@ -148,7 +153,7 @@ impl Profile {
 
     /// What is known of the A2M engine's data in this game.
     pub fn a2m(&self) -> &a2m::Settings {
-        &self.merged.a2m
+        &self.a2m
     }
 
     /// The files that the profile came from, weakest first. The built-in layer has none.

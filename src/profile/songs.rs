@@ -55,7 +55,8 @@ impl Songs {
         let entries = match (&self.order, self.table) {
             (Some(order), _) => order.clone(),
             (None, Some(PointerArray { address, count })) => {
-                let bytes = image.read(address, 4 * usize::from(count), "the profile's song table")?;
+                let bytes =
+                    image.read(address, 4 * usize::from(count), "the profile's song table")?;
                 bytes.as_chunks().0.iter().map(|word| Address(u32::from_le_bytes(*word))).collect()
             }
             (None, None) => Vec::new(),
