@@ -7,10 +7,14 @@ mod source;
 pub mod a2m;
 #[cfg(feature = "anm")]
 pub mod anm;
+pub mod cue;
+pub mod engine;
+pub mod export;
 pub mod files;
 pub mod fx;
 pub mod game;
 pub mod gax;
+pub mod mixer;
 pub mod profile;
 pub mod project;
 pub mod text;

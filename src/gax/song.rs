@@ -80,6 +80,9 @@ pub struct Tap {
 }
 
 impl Reverb {
+    /// The longest delay line. A GBA's whole memory holds less at the usual rates.
+    pub(crate) const MAX_MEMORY_MS: u32 = 10_000;
+
     pub(crate) fn longest_delay_ms(&self) -> u32 {
         self.taps.iter().map(|tap| tap.delay_ms).max().unwrap_or(0)
     }

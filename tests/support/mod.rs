@@ -50,5 +50,10 @@ pub(crate) fn error_of(command: &mut Command) -> String {
 
 /// Property tests try the same cases on every run.
 pub(crate) fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(0x0047_4158), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(0x0047_4158),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

@@ -9,7 +9,7 @@ mod title;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Bank, Driver, FxBank, Layout, Order, Song, driver};
+use super::{Bank, Driver, FxBank, Layout, Order, Reverb, Song, driver};
 use crate::error::{Error, Result};
 use crate::image::{Address, Image, Record};
 
@@ -81,7 +81,13 @@ impl<'a> Reader<'a> {
         // Where a GAX 3 header has its row count, a GAX 2 record has the top of a small number.
         let song =
             if start.u16(2) == 0 { gax2::song(self, address) } else { gax3::song(self, address) };
-        song.unwrap_or_else(|| Err(Error::malformed("there is no GAX song here").at(address)))
+        let mut song =
+            song.ok_or_else(|| Error::malformed("there is no GAX song here").at(address))??;
+        if song.has_reverb() && song.reverb.memory_ms > Reverb::MAX_MEMORY_MS {
+            let limit = Reverb::MAX_MEMORY_MS / 1000;
+            song.warnings.push(format!("its reverb memory is cut to the limit of {limit} seconds"));
+        }
+        Ok(song)
     }
 
     /// The effect bank at the address that a game would give the driver, or at a GAX 2 effect node.

@@ -3,6 +3,7 @@
 mod a2m;
 #[cfg(feature = "anm")]
 mod anm;
+mod export;
 mod fx;
 mod info;
 pub(crate) mod input;
@@ -15,17 +16,24 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::tui;
+
 #[derive(Debug, Parser)]
-#[command(version, about, max_term_width = 110)]
+#[command(version, about, max_term_width = 110, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    workstation: tui::Args,
 }
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
     /// List a file's songs and effect banks
     Info(info::Args),
+    /// Convert music for other tools
+    #[command(subcommand)]
+    Export(export::Command),
     /// List, play, render, find and compare sound effects
     #[command(subcommand)]
     Fx(fx::Command),
@@ -43,7 +51,10 @@ enum Command {
 }
 
 pub(crate) fn main() -> ExitCode {
-    outcome::exit_code(match Cli::parse().command {
+    let cli = Cli::parse();
+    let Some(command) = cli.command else { return outcome::exit_code(tui::run(cli.workstation)) };
+    outcome::exit_code(match command {
+        Command::Export(command) => export::run(command),
         Command::Info(args) => info::run(args),
         Command::Fx(command) => fx::run(command),
         Command::Speech(args) => speech::run(args),

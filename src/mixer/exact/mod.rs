@@ -1,0 +1,104 @@
+//! The original drivers' mixers, byte for byte.
+
+mod delay;
+mod fetch;
+mod gax2;
+mod gax3;
+
+use super::kernel::{BLOCK, Instructions};
+use crate::engine::{Engine, Frame};
+use crate::error::Result;
+use crate::gax::{Generation, MixRate};
+use delay::DelayLine;
+use fetch::Fetcher;
+
+const MAX_SAMPLES: usize = MixRate::MAX_SAMPLES_PER_FRAME;
+
+/// Produces the bytes that the original driver puts in its sound buffers.
+///
+/// It remembers sound (reverb, filter), so give it every frame of one engine in turn. A clone made
+/// together with the engine's is a saved state.
+#[derive(Debug, Clone)]
+pub struct ExactMixer {
+    bus: Bus,
+    filter: gax2::Lowpass,
+    epoch: Option<u32>,
+    music: Vec<i8>,
+    effects: Option<Vec<i8>>,
+}
+
+/// One frame of signed 8-bit mono sound.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Mixed<'a> {
+    /// At [`Engine::rate`]. It includes the effects unless they have a stream of their own.
+    pub music: &'a [i8],
+    /// At [`Engine::fx_rate`]. The hardware adds the two streams at equal weight.
+    pub effects: Option<&'a [i8]>,
+}
+
+/// What both generations mix with.
+#[derive(Debug, Clone)]
+struct Bus {
+    sums: Box<Aligned<[u16; MAX_SAMPLES]>>,
+    fetcher: Fetcher,
+    delay: DelayLine,
+}
+
+/// Keeps vector loads and stores within cache lines.
+#[derive(Debug, Clone)]
+#[repr(align(64))]
+struct Aligned<T>(T);
+
+/// A frame's length in whole kernel blocks. What lies beyond the frame is never output.
+fn padded(samples: usize) -> usize {
+    samples.next_multiple_of(BLOCK)
+}
+
+impl ExactMixer {
+    /// A mixer for `engine`'s frames, on the fastest instructions that this processor has.
+    ///
+    /// # Errors
+    /// If the variable `GAXDECK_KERNEL` is set to anything but `scalar`, `portable` or, where the
+    /// processor has it, `avx2`. All give the same bytes.
+    pub fn new(engine: &Engine) -> Result<Self> {
+        let fetcher = Fetcher::new(Instructions::chosen()?.kernel());
+        Ok(Self {
+            bus: Bus {
+                sums: Box::new(Aligned([0; MAX_SAMPLES])),
+                fetcher,
+                delay: DelayLine::default(),
+            },
+            filter: gax2::Lowpass::default(),
+            epoch: None,
+            music: vec![0; engine.rate().samples_per_frame()],
+            effects: engine.fx_rate().map(|rate| vec![0; rate.samples_per_frame()]),
+        })
+    }
+
+    /// Mixes one frame. It allocates only for the first frame after the driver has started up.
+    ///
+    /// # Panics
+    /// If the frame's engine has other rates than the one that this mixer was made for.
+    pub fn mix(&mut self, frame: Frame<'_>) -> Mixed<'_> {
+        let samples = |rate: MixRate| rate.samples_per_frame();
+        assert_eq!(self.music.len(), samples(frame.engine().rate()), "another engine's frame");
+        assert_eq!(self.effects.as_ref().map(Vec::len), frame.engine().fx_rate().map(samples));
+        if self.epoch.replace(frame.epoch()) != Some(frame.epoch()) {
+            self.bus.delay = DelayLine::new(frame.reverb_len());
+            self.bus.sums.0.fill(0);
+            self.filter = gax2::Lowpass::default();
+        }
+        match frame.engine().generation() {
+            _ if frame.is_paused() => {
+                self.music.fill(0);
+                self.effects.iter_mut().for_each(|effects| effects.fill(0));
+            }
+            Generation::Gax2 => gax2::mix(frame, &mut self.bus, &mut self.filter, &mut self.music),
+            Generation::Gax3 => {
+                gax3::mix(frame, &mut self.bus, &mut self.music, self.effects.as_deref_mut())
+            }
+        }
+        Mixed { music: &self.music, effects: self.effects.as_deref() }
+    }
+}

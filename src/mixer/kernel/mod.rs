@@ -1,0 +1,144 @@
+//! The exact mixers' inner loops, in three forms that give the same bytes.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod portable;
+mod scalar;
+
+use std::sync::LazyLock;
+
+use crate::error::{Error, Result};
+
+/// The variable that forces a kernel.
+const CHOICE: &str = "GAXDECK_KERNEL";
+
+/// The samples that a kernel may handle in one go. Buffers are padded to this.
+pub(super) const BLOCK: usize = 32;
+
+/// The loops that take nearly all of an exact mixer's time.
+pub(super) trait Kernel: Sync + std::fmt::Debug {
+    /// Sets `out[i]` to `source[(position + i * step) >> 11]` for each `i` below `count`.
+    ///
+    /// All those bytes must be inside `source`, and `position` below 2048. `out` has room for a
+    /// [`BLOCK`] beyond `count`, which may be overwritten.
+    fn fetch(&self, source: &[u8], position: u32, step: u32, count: usize, out: &mut [u8]);
+
+    /// Adds unsigned bytes as GAX 3 does, two at a time. Both slices hold the same whole blocks.
+    fn add_unsigned(&self, bytes: &[u8], gain: u32, boost: u32, mix: &mut [u16]);
+
+    /// Adds signed bytes as GAX 2 does. Both slices hold the same whole blocks.
+    fn add_signed(&self, bytes: &[u8], level: u32, mix: &mut [u16]);
+}
+
+/// The instructions that the mixers use.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Instructions {
+    /// The formulas as the specifications give them: the reference for the others.
+    Scalar,
+    /// Loops shaped so that a compiler can vectorise them for any processor.
+    Portable,
+    /// Only where the processor has AVX2 and FMA.
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+}
+
+impl Instructions {
+    /// What this processor can run, slowest first.
+    pub(crate) fn available() -> Vec<Self> {
+        #[cfg(target_arch = "x86_64")]
+        if avx2::Avx2::detect().is_some() {
+            return vec![Self::Scalar, Self::Portable, Self::Avx2];
+        }
+        vec![Self::Scalar, Self::Portable]
+    }
+
+    /// The fastest, or the one that `GAXDECK_KERNEL` names.
+    pub(crate) fn chosen() -> Result<Self> {
+        static CHOSEN: LazyLock<Result<Instructions>> = LazyLock::new(|| {
+            let available = Instructions::available();
+            let wanted = std::env::var_os(CHOICE).filter(|name| !name.is_empty());
+            let fits = |it: &&Instructions| {
+                wanted.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(it.name()))
+            };
+            available.iter().rfind(fits).copied().ok_or_else(|| {
+                let names: Vec<_> = available.iter().map(|it| it.name()).collect();
+                let (wanted, names) = (wanted.unwrap_or_default(), names.join(", "));
+                Error::request(format!(
+                    "{CHOICE} is `{}`, but this processor has: {names}",
+                    wanted.display()
+                ))
+            })
+        });
+        CHOSEN.clone()
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Scalar => "scalar",
+            Self::Portable => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => "avx2",
+        }
+    }
+
+    pub(super) fn kernel(self) -> &'static dyn Kernel {
+        match self {
+            Self::Scalar => &scalar::Scalar,
+            Self::Portable => &portable::Portable,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => avx2::Avx2::detect().map_or(&portable::Portable, |kernel| kernel),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    fn kernels() -> impl Iterator<Item = &'static dyn Kernel> {
+        Instructions::available().into_iter().map(Instructions::kernel)
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 2000, ..Config::default() })]
+
+        #[test]
+        fn every_kernel_fetches_as_the_scalar_one_does(
+            position in 0..2048u32,
+            step in prop_oneof![1..5000u32, 1..20_000u32, 1..400_000u32],
+            count in 1..705usize,
+            spare in prop_oneof![0..600usize, Just(20_000)],
+        ) {
+            let len = ((position as usize + (count - 1) * step as usize) >> 11) + 1 + spare;
+            let source: Vec<u8> = (0..len).map(|index| (index % 251) as u8).collect();
+            let mut expected = vec![0; count + BLOCK];
+            scalar::Scalar.fetch(&source, position, step, count, &mut expected);
+            for kernel in kernels() {
+                let mut out = vec![0; count + BLOCK];
+                kernel.fetch(&source, position, step, count, &mut out);
+                prop_assert_eq!(&out[..count], &expected[..count], "{:?}", kernel);
+            }
+        }
+
+        #[test]
+        fn every_kernel_adds_as_the_scalar_one_does(
+            bytes in prop::collection::vec(any::<u8>(), BLOCK),
+            mix in prop::collection::vec(any::<u16>(), BLOCK),
+            level in prop_oneof![0..300u32, 0..65_536u32],
+            boost in 0..3u32,
+        ) {
+            let add = |kernel: &dyn Kernel| {
+                let (mut unsigned, mut signed) = (mix.clone(), mix.clone());
+                kernel.add_unsigned(&bytes, level, boost, &mut unsigned);
+                kernel.add_signed(&bytes, level, &mut signed);
+                (unsigned, signed)
+            };
+            for kernel in kernels() {
+                prop_assert_eq!(add(kernel), add(&scalar::Scalar), "{:?}", kernel);
+            }
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Voices to samples.
+
+mod exact;
+pub(crate) mod kernel;
+mod stem;
+pub(crate) mod studio;
+
+pub use exact::{ExactMixer, Mixed};
+pub use stem::Stem;
