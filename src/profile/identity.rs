@@ -49,7 +49,7 @@ impl<'de, T: TryFrom<String, Error = String>> Deserialize<'de> for OneOrMore<T> 
 
 /// The four characters in a cartridge's header, in upper case.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Code(String);
+pub(super) struct Code(pub(super) String);
 
 impl TryFrom<String> for Code {
     type Error = String;

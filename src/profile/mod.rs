@@ -97,6 +97,23 @@ impl Profile {
         Ok(profile)
     }
 
+    /// Every built-in profile, for looking a game up without its cartridge.
+    pub fn built_in() -> impl Iterator<Item = Self> {
+        BUILT_IN.iter().map(|document| Self {
+            cartridge: Cartridge::new(&Image::new(Address::CARTRIDGE, Vec::new())),
+            merged: document.clone(),
+            a2m: document.a2m.clone().try_into().expect("a test reads the built-in profiles"),
+            files: Vec::new(),
+            user_folder: None,
+            warnings: Vec::new(),
+        })
+    }
+
+    /// The header codes that the built-in layer names.
+    pub fn codes(&self) -> impl Iterator<Item = &str> {
+        self.merged.code.iter().map(|code| code.0.as_str())
+    }
+
     fn lay_over(&mut self, path: PathBuf, document: Document) {
         self.merged.overlay(document);
         self.files.retain(|earlier| *earlier != path);
