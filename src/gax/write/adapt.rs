@@ -1,0 +1,110 @@
+//! Fitting a draft to a driver version, and saying where that changes the sound.
+
+use super::{BankDraft, Draft, Settings, SongDraft, Stored};
+use crate::gax::{Driver, Generation, Layout, MixRate, Reverb};
+
+impl Draft {
+    /// Leaves only what `driver`, or else each bank's own, can store. Gives the changes to the sound.
+    pub(crate) fn adapt(&mut self, driver: Option<&Driver>) -> Vec<String> {
+        let mut changes = Vec::new();
+        for (number, song) in (1..).zip(&mut self.songs) {
+            let own = &self.banks[song.bank].driver;
+            let lost = song.adapt(own, driver.unwrap_or(own));
+            changes.extend(lost.iter().map(|loss| format!("{}: {loss}", song.name(number))));
+        }
+        for bank in self.banks.iter_mut().chain(&mut self.effects) {
+            for change in bank.adapt(driver.unwrap_or(&bank.driver.clone())) {
+                if !changes.contains(&change) {
+                    changes.push(change);
+                }
+            }
+        }
+        changes
+    }
+}
+
+impl SongDraft {
+    /// How messages speak of the song that has this number.
+    pub(crate) fn name(&self, number: usize) -> String {
+        match self.title.as_str() {
+            "" => format!("song {number}"),
+            title => format!("song {number} \"{title}\""),
+        }
+    }
+
+    pub(crate) fn adapt(&mut self, from: &Driver, to: &Driver) -> Vec<String> {
+        let before = self.settings;
+        let after = before.stored_by(from, to);
+        self.settings = after;
+        let rate = |hz: u16, driver| MixRate::for_request(hz.into(), driver).nominal();
+        let (old_rate, new_rate) = (rate(before.rate, from), rate(after.rate, to));
+        let had_fx_rate = before.fx_rate != 0 && rate(before.fx_rate, from) != old_rate;
+        let losses = [
+            (before.volume != after.volume, "volume"),
+            (before.fx_voices != after.fx_voices, "count of effect voices"),
+            (had_fx_rate && after.fx_rate == 0, "separate rate for effects"),
+            (before.half_rate_fx != after.half_rate_fx, "half-rate effects"),
+        ];
+        let lost = losses.iter().filter(|(is_lost, _)| *is_lost);
+        let mut changes: Vec<_> =
+            lost.map(|(_, what)| format!("GAX {to} stores no {what}, so the sound changes")).collect();
+        if old_rate != new_rate {
+            changes.push(format!("GAX {to} plays it at {new_rate} Hz, not {old_rate}"));
+        }
+        changes
+    }
+}
+
+impl Settings {
+    fn stored_by(self, from: &Driver, to: &Driver) -> Self {
+        let mut reverb = self.reverb;
+        // GAX 2 turns the reverb on by its first delay, and GAX 3 by its channels.
+        let is_on = match from.generation() {
+            Generation::Gax2 => reverb.taps[0].delay_ms != 0,
+            Generation::Gax3 => reverb.wet_channels != 0,
+        };
+        if !is_on && from.generation() != to.generation() {
+            reverb = Reverb::default();
+        }
+        let derived = Reverb { memory_ms: reverb.longest_delay_ms(), jingle_memory_ms: 0, ..reverb };
+        match to.layout() {
+            Layout::Gax199 => Self { reverb: derived, ..Self::default() },
+            Layout::Gax2 => Self { reverb: derived, fx_rate: 0, jingle_channels: 0, ..self },
+            _ => Self { reverb, half_rate_fx: false, ..self },
+        }
+    }
+}
+
+impl BankDraft {
+    pub(crate) fn adapt(&mut self, to: &Driver) -> Vec<String> {
+        let from = std::mem::replace(&mut self.driver, to.clone());
+        let mut changes = Vec::new();
+        if from.generation() != to.generation() {
+            changes.push(format!(
+                "GAX {to} mixes by other rules than GAX {from}, so the sound changes: \
+                 the loudness most, and the ends of samples and loops"
+            ));
+        } else if from.is_305a() != to.is_305a() {
+            changes.push(format!(
+                "of GAX {from} and {to}, only 3.05A cuts the reverb off when a song stops"
+            ));
+        }
+        let is_speech = |piece: &Stored| matches!(piece, Stored::Speech { .. });
+        if to.generation() == Generation::Gax3 {
+            // Entry 0 is for the silent block.
+            self.stored.retain(|piece| piece.number() != Some(0));
+        } else if self.stored.iter().any(is_speech) {
+            self.stored.retain(|piece| !is_speech(piece));
+            changes.push(format!("GAX {to} has no speech, so the clips are left out"));
+        }
+        for (number, instrument) in self.instruments.iter_mut().filter(|_| to.layout() > Layout::Gax30) {
+            for wave in &mut instrument.waves {
+                let stride = wave.stride.clamp(0, u16::MAX.into());
+                if std::mem::replace(&mut wave.stride, stride) > stride {
+                    changes.push(format!("instrument {number}: GAX {to} cuts its stride to {stride}"));
+                }
+            }
+        }
+        changes
+    }
+}
