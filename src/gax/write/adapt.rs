@@ -46,8 +46,9 @@ impl SongDraft {
             (before.half_rate_fx != after.half_rate_fx, "half-rate effects"),
         ];
         let lost = losses.iter().filter(|(is_lost, _)| *is_lost);
-        let mut changes: Vec<_> =
-            lost.map(|(_, what)| format!("GAX {to} stores no {what}, so the sound changes")).collect();
+        let mut changes: Vec<_> = lost
+            .map(|(_, what)| format!("GAX {to} stores no {what}, so the sound changes"))
+            .collect();
         if old_rate != new_rate {
             changes.push(format!("GAX {to} plays it at {new_rate} Hz, not {old_rate}"));
         }
@@ -66,7 +67,8 @@ impl Settings {
         if !is_on && from.generation() != to.generation() {
             reverb = Reverb::default();
         }
-        let derived = Reverb { memory_ms: reverb.longest_delay_ms(), jingle_memory_ms: 0, ..reverb };
+        let derived =
+            Reverb { memory_ms: reverb.longest_delay_ms(), jingle_memory_ms: 0, ..reverb };
         match to.layout() {
             Layout::Gax199 => Self { reverb: derived, ..Self::default() },
             Layout::Gax2 => Self { reverb: derived, fx_rate: 0, jingle_channels: 0, ..self },
@@ -97,11 +99,14 @@ impl BankDraft {
             self.stored.retain(|piece| !is_speech(piece));
             changes.push(format!("GAX {to} has no speech, so the clips are left out"));
         }
-        for (number, instrument) in self.instruments.iter_mut().filter(|_| to.layout() > Layout::Gax30) {
+        for (number, instrument) in
+            self.instruments.iter_mut().filter(|_| to.layout() > Layout::Gax30)
+        {
             for wave in &mut instrument.waves {
                 let stride = wave.stride.clamp(0, u16::MAX.into());
                 if std::mem::replace(&mut wave.stride, stride) > stride {
-                    changes.push(format!("instrument {number}: GAX {to} cuts its stride to {stride}"));
+                    changes
+                        .push(format!("instrument {number}: GAX {to} cuts its stride to {stride}"));
                 }
             }
         }

@@ -58,7 +58,7 @@ impl Writer {
     }
 }
 
-pub(super) fn check_len(len: usize) -> Result<()> {
+pub(crate) fn check_len(len: usize) -> Result<()> {
     if len > Image::MAX_LEN {
         let limit = Image::MAX_LEN >> 20;
         return Err(Error::limit(format!("the data is over the limit of {limit} MiB")));

@@ -1,13 +1,16 @@
 //! Taking a draft from data that was read.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::bank::after_silent_block;
 use super::bytes::check_len;
 use super::{BankDraft, Draft, SPEECH_FRAME_LEN, Score, Settings, SongDraft, Stored};
 use crate::error::Result;
-use crate::gax::{Bank, Driver, FxBank, Generation, Instrument, Layout, Note, Order, Song, Wave};
+use crate::gax::{
+    Bank, Driver, FxBank, Generation, Instrument, Layout, Note, Order, Song, Step, Wave,
+};
 use crate::image::Address;
 
 /// How much is kept of a gap between two samples. A voice that strays seldom gets further.
@@ -58,8 +61,9 @@ impl SongDraft {
             }
             score.orders.push(order);
         }
-        let Song { volume, rate, fx_rate, fx_voices, half_rate_fx, reverb, jingle_channels, .. } =
-            *song;
+        let Song {
+            volume, rate, fx_rate, fx_voices, half_rate_fx, reverb, jingle_channels, ..
+        } = *song;
         let settings =
             Settings { volume, rate, fx_rate, fx_voices, half_rate_fx, reverb, jingle_channels };
         let (title, artist) = (song.title.clone(), song.artist.clone());
@@ -86,7 +90,7 @@ fn tidied(instrument: &Instrument, layout: Layout) -> Instrument {
         step.fixed &= step.note != Note::NONE;
     }
     let is_needed = |slot: usize| {
-        let starts_it = |step: &crate::gax::Step| usize::from(step.wave) == slot + 1;
+        let starts_it = |step: &Step| usize::from(step.wave) == slot + 1;
         instrument.waves[slot].sample != 0 || instrument.steps.iter().any(starts_it)
     };
     if layout > Layout::Gax30 {
@@ -110,11 +114,43 @@ fn entries_in_memory_order(bank: &Bank) -> Vec<Entry> {
     let samples = (0..).zip(&bank.samples).filter_map(|(number, sample)| {
         sample.map(|it| Entry { address: it.address, len: it.len, number, is_speech: false })
     });
-    let speech = (bank.speech.iter())
-        .map(|it| Entry { address: it.address, len: it.len, number: it.number, is_speech: true });
+    let speech = (bank.speech.iter()).map(|it| Entry {
+        address: it.address,
+        len: it.len,
+        number: it.number,
+        is_speech: true,
+    });
     let mut entries: Vec<_> = samples.chain(speech).collect();
     entries.sort();
+    // A trimmed rip has lost the length of a sample that only ever looped.
+    for index in 0..entries.len() {
+        if entries[index].len == 0 {
+            let looped = looped_len(bank, entries[index].number);
+            entries[index].len = looped.min(room(bank, &entries, index));
+        }
+    }
     entries
+}
+
+/// The bytes from the start of an entry's data to whatever comes next.
+fn room(bank: &Bank, entries: &[Entry], index: usize) -> u32 {
+    let next = entries.get(index + 1).map_or(bank.sample_table, |next| next.address);
+    next.0.saturating_sub(entries[index].address.0)
+}
+
+/// The stretches of a bank's sample data that a draft keeps whole, so that a voice which stays in
+/// one sounds the same afterwards. Usually there is just one.
+pub(crate) fn kept_stretches(bank: &Bank) -> Vec<Range<Address>> {
+    let entries = entries_in_memory_order(bank);
+    let blocks = entries.iter().filter_map(|entry| silent_block(bank, entry.number));
+    let mut pieces: Vec<_> = blocks.map(|block| (block, after_silent_block(block))).collect();
+    pieces.extend(entries.iter().map(|entry| (entry.address, entry.address + entry.len)));
+    pieces.sort();
+    pieces.dedup();
+    let joins = |a: &(Address, Address), b: &(Address, Address)| {
+        b.0.0.checked_sub(a.1.0).is_some_and(|gap| gap <= MAX_FILLER_LEN)
+    };
+    pieces.chunk_by(joins).map(|run| run[0].0..run[run.len() - 1].1).collect()
 }
 
 fn stored(bank: &Bank) -> Result<Vec<Stored>> {
@@ -128,20 +164,19 @@ fn stored(bank: &Bank) -> Result<Vec<Stored>> {
     let (mut end, mut total) = (None, 0);
     for (index, &Entry { address, len, number, is_speech }) in entries.iter().enumerate() {
         // A silent block is no filler: the writer places those itself.
-        let start = end.max(silent_block_end(bank, number)).unwrap_or(address);
+        let start = end.max(silent_block(bank, number).map(after_silent_block)).unwrap_or(address);
         let filler = bytes(start, address.0.saturating_sub(start.0).min(MAX_FILLER_LEN));
         if !filler.is_empty() {
             stored.push(Stored::Filler(pcm(filler)));
         }
-        let next = entries.get(index + 1).map_or(bank.sample_table, |next| next.address);
-        let room = next.0.saturating_sub(address.0);
         let piece = if is_speech {
             let frames = bytes(address, len);
-            let gate = gate(bytes(address + len, room.saturating_sub(len)), frames.len());
+            let gate = gate(
+                bytes(address + len, room(bank, &entries, index).saturating_sub(len)),
+                frames.len(),
+            );
             Stored::Speech { number, frames: frames.to_vec(), gate: gate.to_vec() }
         } else {
-            // A trimmed rip has lost the length of a sample that only ever looped.
-            let len = if len == 0 { looped_len(bank, number).min(room) } else { len };
             Stored::Sample { number, pcm: pcm(bytes(address, len)) }
         };
         end = end.max(Some(address + piece.len() as u32));
@@ -152,10 +187,10 @@ fn stored(bank: &Bank) -> Result<Vec<Stored>> {
     Ok(stored)
 }
 
-fn silent_block_end(bank: &Bank, number: u16) -> Option<Address> {
+fn silent_block(bank: &Bank, number: u16) -> Option<Address> {
     let block = bank.samples.get(usize::from(number))?.as_ref()?.silent_block;
     let exists = bank.layout.generation() == Generation::Gax3 && bank.image.contains(block);
-    exists.then(|| after_silent_block(block))
+    exists.then_some(block)
 }
 
 fn looped_len(bank: &Bank, number: u16) -> u32 {

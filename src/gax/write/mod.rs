@@ -10,14 +10,17 @@ mod draft;
 mod file;
 mod gax2;
 mod gax3;
+mod linked;
 mod score;
 
 use std::collections::BTreeMap;
 
 pub(crate) use bank::{MAX_SAMPLE_LEN, MAX_SAMPLE_NUMBER, SPEECH_FRAME_LEN, Tables};
-pub(crate) use bytes::Writer;
+pub(crate) use bytes::{Writer, check_len};
+pub(crate) use draft::kept_stretches;
 pub(crate) use file::{Label, cartridge, gax_file, song};
 pub(crate) use gax2::Engine;
+pub(crate) use linked::{fx_tables_at, retirement, song_tables_at};
 pub(crate) use score::{MAX_NOTE, Score, encode_title};
 
 use super::{Driver, Instrument, Reverb};

@@ -93,7 +93,9 @@ pub(crate) fn encode_title(title: &str, artist: &str) -> Result<Vec<u8>> {
     let text = format!("\"{title}\" © {artist}");
     let is_storable = |c: &char| *c != '\0' && !WINDOWS_1252.encode(&c.to_string()).2;
     if let Some(c) = text.chars().find(|c| !is_storable(c)) {
-        return Err(Error::malformed(format!("titles are stored in Windows-1252, which has no {c:?}")));
+        return Err(Error::malformed(format!(
+            "titles are stored in Windows-1252, which has no {c:?}"
+        )));
     }
     let bytes = WINDOWS_1252.encode(&text).0;
     if bytes.len() > MAX_TITLE_LEN {

@@ -1,10 +1,66 @@
 //! `gaxdeck unpack`, `pack` and `demo`.
 
+mod pack;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use gaxdeck::files::Overwrite;
+use gaxdeck::project::Project;
+
+use super::input::Input;
 use super::outcome::Outcome;
+use super::print::{self, counted};
 
 #[derive(Debug, clap::Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Write a file's songs and effects as a folder of text and WAV files
+    Unpack(UnpackArgs),
+    /// Turn such a folder into a cartridge image or .gax file, or patch a copy of a ROM
+    Pack(pack::Args),
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct UnpackArgs {
+    #[command(flatten)]
+    input: Input,
+    /// The folder to write
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Replace files that exist
+    #[arg(long)]
+    force: bool,
+}
 
 pub(crate) fn run(command: Command) -> Outcome {
-    match command {}
+    match command {
+        Command::Unpack(args) => unpack(&args),
+        Command::Pack(args) => pack::run(&args),
+    }
+}
+
+fn unpack(args: &UnpackArgs) -> Outcome {
+    let game = args.input.open()?;
+    let songs: Vec<_> = game.tracks().iter().map(|track| Arc::clone(&track.song)).collect();
+    let project = Project::unpack(game.image(), &songs, game.fx_banks(), game.profile())
+        .map_err(|error| error.in_file(game.location()))?;
+    project.save(&args.output, overwrite(args.force))?;
+    if game.is_trimmed() {
+        print::warning("this rip is trimmed: its samples have holes where its songs never read");
+    }
+    project.warnings().iter().for_each(print::warning);
+    print::note(format_args!("Wrote {} to {}", contents(&project), args.output.display()));
+    Ok(())
+}
+
+fn overwrite(force: bool) -> Overwrite {
+    if force { Overwrite::Replace } else { Overwrite::Refuse }
+}
+
+fn contents(project: &Project) -> String {
+    format!(
+        "{} and {}",
+        counted(project.song_count(), "song"),
+        counted(project.effect_count(), "effect")
+    )
 }

@@ -1,0 +1,50 @@
+//! The few places in a game's own GAX data that a patch changes.
+
+use crate::gax::{FxBank, Generation, Layout, Song};
+use crate::image::{Address, Image};
+
+/// Where a GAX 2 node points at its data.
+const NODE_DATA: u32 = 24;
+/// Where a GAX 2 song record points at its clock node, whose data is the header.
+const CLOCK: u32 = 8;
+
+fn song_header(image: &Image, song: &Song) -> Option<Address> {
+    match song.bank.layout.generation() {
+        Generation::Gax2 => image.pointer(image.pointer(song.address + CLOCK)? + NODE_DATA),
+        Generation::Gax3 => Some(song.address),
+    }
+}
+
+fn tables_in(header: Address, layout: Layout) -> Address {
+    header + if layout == Layout::Gax199 { 12 } else { 16 }
+}
+
+/// The address of a song's pointers to its instrument table and its sample table.
+pub(crate) fn song_tables_at(image: &Image, song: &Song) -> Option<Address> {
+    Some(tables_in(song_header(image, song)?, song.bank.layout))
+}
+
+/// The address of an effect bank's pointers to its instrument table and its sample table.
+pub(crate) fn fx_tables_at(image: &Image, effects: &FxBank) -> Option<Address> {
+    let header = match effects.bank.layout.generation() {
+        Generation::Gax2 => {
+            // A node starts with an odd address, and a voice list with a pointer to the node.
+            let node = image.pointer(effects.address).unwrap_or(effects.address);
+            image.pointer(node + NODE_DATA)?
+        }
+        Generation::Gax3 => effects.address,
+    };
+    Some(tables_in(header, effects.bank.layout))
+}
+
+/// Two bytes that hide a song from scans, and their address. The driver does not read them, so code
+/// that still reaches the old song plays it as before.
+pub(crate) fn retirement(image: &Image, song: &Song) -> Option<(Address, [u8; 2])> {
+    let offset = match song.bank.layout.generation() {
+        // The header's channel count. The driver goes by the mixer's.
+        Generation::Gax2 => 0,
+        // Padding, which scans require to be 0.
+        Generation::Gax3 => 0x1E,
+    };
+    Some((song_header(image, song)? + offset, [0xFF; 2]))
+}
