@@ -35,16 +35,21 @@ impl BankDraft {
         self.len() > MAX_SAMPLE_LEN
     }
 
+    /// The sample number of every wave slot, whether or not there is such a sample.
+    pub(crate) fn named_samples(&self) -> impl Iterator<Item = u16> {
+        self.instruments.values().flat_map(|it| &it.waves).map(|wave| wave.sample.into())
+    }
+
     pub(crate) fn write(&self, out: &mut Writer) -> Tables {
         let layout = self.driver.layout();
         let blank = instrument(out, None, layout);
-        let count = self.instruments.keys().last().map_or(0, |&last| usize::from(last)) + 1;
-        let mut records = vec![blank.0; count];
+        // The driver checks no number, so each that a pattern or a game can name gets an entry.
+        let mut records = [blank.0; 256];
         for (&number, it) in &self.instruments {
             records[usize::from(number)] = instrument(out, Some(it), layout).0;
         }
         let instruments = out.words(records);
-        Tables { instruments, samples: samples(out, &self.stored, layout) }
+        Tables { instruments, samples: samples(out, self, layout) }
     }
 }
 
@@ -53,10 +58,11 @@ pub(super) fn after_silent_block(block: Address) -> Address {
     block + SILENT_BLOCK_LEN
 }
 
-fn samples(out: &mut Writer, stored: &[Stored], layout: Layout) -> Address {
+fn samples(out: &mut Writer, bank: &BankDraft, layout: Layout) -> Address {
     let is_gax3 = layout.generation() == Generation::Gax3;
-    let count = stored.iter().filter_map(Stored::number).max().map_or(0, usize::from) + 1;
-    let mut entries = vec![[0, 0]; count];
+    let stored = &bank.stored;
+    let numbers = stored.iter().filter_map(Stored::number).chain(bank.named_samples());
+    let mut entries = vec![[0, 0]; numbers.max().map_or(0, usize::from) + 1];
     let mut blocks = Vec::new();
     if is_gax3 {
         blocks.push(silent_block(out));

@@ -71,8 +71,7 @@ pub(in crate::project) fn files(
 
 /// The numbers that waves name and no sample has. Listing them keeps a new file from taking one.
 fn deleted(bank: &BankDraft) -> BTreeSet<u16> {
-    let waves = bank.instruments.values().flat_map(|instrument| &instrument.waves);
-    let mut numbers: BTreeSet<u16> = waves.map(|wave| wave.sample.into()).collect();
+    let mut numbers: BTreeSet<_> = bank.named_samples().collect();
     for number in bank.stored.iter().filter_map(Stored::number).chain([0]) {
         numbers.remove(&number);
     }

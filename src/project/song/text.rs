@@ -74,8 +74,11 @@ fn transposes(order: &[Order]) -> String {
         0 => "   0".into(),
         semitones => format!(" {semitones:+3}"),
     };
-    let any = order.iter().any(|entry| entry.transpose != 0);
-    order.iter().filter(|_| any).map(written).collect()
+    match order.iter().all(|entry| entry.transpose == order[0].transpose) {
+        true if order[0].transpose == 0 => String::new(),
+        true => written(&order[0]),
+        false => order.iter().map(written).collect(),
+    }
 }
 
 fn pattern(text: &mut String, score: &Score, set: &[u16]) {

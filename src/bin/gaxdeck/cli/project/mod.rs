@@ -42,8 +42,13 @@ pub(crate) fn run(command: Command) -> Outcome {
 fn unpack(args: &UnpackArgs) -> Outcome {
     let game = args.input.open()?;
     let songs: Vec<_> = game.tracks().iter().map(|track| Arc::clone(&track.song)).collect();
-    let project = Project::unpack(game.image(), &songs, game.fx_banks(), game.profile())
-        .map_err(|error| error.in_file(game.location()))?;
+    let project = Project::unpack(
+        game.image(),
+        &songs,
+        game.fx_banks(),
+        &gaxdeck::profile::Profile::find(game.image(), None, None)?,
+    )
+    .map_err(|error| error.in_file(game.location()))?;
     project.save(&args.output, overwrite(args.force))?;
     if game.is_trimmed() {
         print::warning("this rip is trimmed: its samples have holes where its songs never read");
