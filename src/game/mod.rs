@@ -10,20 +10,30 @@
 //! # Ok::<(), gaxdeck::Error>(())
 //! ```
 
+mod contents;
+mod demo;
 mod effects;
 mod games;
+mod open;
+mod rips;
 mod sounds;
+mod speech;
 mod track;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use contents::Container;
 pub use games::Games;
+pub use speech::Speech;
 pub use track::{Rip, Selector, Track};
 
+use self::open::Opening;
 use crate::error::{Error, Result};
-use crate::gax::{self, Driver, FxBank};
+use crate::gax::{Driver, FxBank};
 use crate::image::{Address, Image};
+use crate::profile::Profile;
+use crate::source::Source;
 pub use crate::source::Tags;
 
 /// How to open a file.
@@ -38,6 +48,8 @@ pub struct OpenOptions {
     pub fx_file: Option<PathBuf>,
     /// Use this profile, and neither the user's nor the built-in one.
     pub profile: Option<PathBuf>,
+    /// Open an image even if it holds no GAX data, for the sake of what else it holds.
+    pub allow_silent: bool,
 }
 
 /// The music and effects of one cartridge, GSF set or other container.
@@ -46,6 +58,8 @@ pub struct Game {
     path: PathBuf,
     member: Option<PathBuf>,
     options: OpenOptions,
+    container: Container,
+    profile: Profile,
     name: String,
     code: Option<String>,
     image: Image,
@@ -53,6 +67,7 @@ pub struct Game {
     fx_banks: Vec<Arc<FxBank>>,
     /// An index into `tracks`.
     selected: Option<usize>,
+    song_table: Option<Address>,
     tags: Option<Tags>,
     is_trimmed: bool,
     warnings: Vec<String>,
@@ -64,12 +79,7 @@ impl Game {
 
     /// Opens a file of any kind, or an archive or folder that holds one game.
     pub fn open(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Self> {
-        let path = path.as_ref();
-        let bytes = match path == Path::new(Self::DEMO) {
-            true => include_bytes!("../../data/soundtrack.gba").to_vec(),
-            false => crate::files::read(path, 2 * Image::MAX_LEN as u64, "a cartridge image")?,
-        };
-        Self::from_image(path, Image::new(Address::CARTRIDGE, bytes), options)
+        Self::open_all(path, options)?.only()
     }
 
     /// Opens every game at a path, a few at a time as they are asked for. A GSF set is one game.
@@ -77,39 +87,13 @@ impl Game {
     /// A bad file is an error among the items, and those after it still come. Its kind is
     /// [`Unsupported`](crate::ErrorKind::Unsupported) if the file is sound but holds no GAX data.
     pub fn open_all(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Games> {
-        Ok(Games(Some(Self::open(path, options))))
+        Games::at(path.as_ref(), options)
     }
 
     /// Opens an image that is already in memory. `name` stands for its file in messages.
     pub fn from_image(name: impl AsRef<Path>, image: Image, options: &OpenOptions) -> Result<Self> {
-        let path = name.as_ref().to_owned();
-        let found =
-            gax::scan(&image, options.driver.as_ref()).map_err(|error| error.in_file(&path))?;
-        if found.songs.is_empty() && found.fx_banks.is_empty() {
-            return Err(Error::unsupported("no GAX music or effects were found").in_file(&path));
-        }
-        let track = |(number, song): (usize, Arc<gax::Song>)| {
-            let playable = found
-                .fx_banks
-                .iter()
-                .filter(|fx| fx.driver.generation() == song.driver.generation());
-            let fx_bank = playable.min_by_key(|fx| fx.address.0.abs_diff(song.address.0)).cloned();
-            Track { fx_bank, ..Track::new(number, song) }
-        };
-        Ok(Self {
-            name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
-            path,
-            member: None,
-            options: options.clone(),
-            code: None,
-            image,
-            tracks: (1..).zip(found.songs).map(track).collect(),
-            fx_banks: found.fx_banks,
-            selected: None,
-            tags: None,
-            is_trimmed: false,
-            warnings: found.damaged.iter().map(Error::to_string).collect(),
-        })
+        let source = Source::of_image(image);
+        Opening { path: name.as_ref(), member: None, options }.source(source)
     }
 
     /// Opens the same game as it is on disk now, with the same options.
@@ -135,6 +119,16 @@ impl Game {
     /// The best name known: the profile's, the tags', the cartridge header's or the file's.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The kind of file that the game came in.
+    pub fn container(&self) -> Container {
+        self.container
+    }
+
+    /// What the profiles say about the game.
+    pub fn profile(&self) -> &Profile {
+        &self.profile
     }
 
     /// The four characters that identify a cartridge.
@@ -178,6 +172,20 @@ impl Game {
         self.tracks.iter().any(|track| !track.game_numbers.is_empty())
     }
 
+    /// Where the game's own song numbers were found, if no profile lists them.
+    pub fn song_table(&self) -> Option<Address> {
+        self.song_table
+    }
+
+    /// Gives song `number` a title, here and in the user's profile for the game, whose path it
+    /// returns. An empty title removes that profile's.
+    pub fn rename_song(&mut self, number: usize, title: &str) -> Result<PathBuf> {
+        let address = self.track(&Selector::Number(number))?.song.address;
+        let path = self.profile.save_song_name(address, title.trim())?;
+        self.name_tracks();
+        Ok(path)
+    }
+
     /// The effect banks.
     pub fn fx_banks(&self) -> &[Arc<FxBank>] {
         &self.fx_banks
@@ -185,7 +193,7 @@ impl Game {
 
     /// The tags, if this is a single GSF file.
     pub fn tags(&self) -> Option<&Tags> {
-        self.tags.as_ref()
+        self.tags.as_ref().filter(|_| self.container == Container::Gsf)
     }
 
     /// Whether this is a GSF rip in which every byte that its songs never read was zeroed. Its
@@ -194,7 +202,7 @@ impl Game {
         self.is_trimmed
     }
 
-    /// What is wrong with the file as a whole. Each song and bank has its own list.
+    /// What the user should know: what was guessed, and what could not be read in any song or bank.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

@@ -5,8 +5,9 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::Tags;
+use crate::engine::{Params, Setup};
 use crate::error::{Error, Result};
-use crate::gax::{FxBank, Song};
+use crate::gax::{FxBank, MixRate, Song};
 use crate::image::Address;
 
 /// A song, with all that its file and its game's profile say about it.
@@ -22,15 +23,19 @@ pub struct Track {
     pub artist: String,
     /// The numbers by which the game asks for the song. Empty if it never does, or if
     /// [`Game::has_game_numbers`](super::Game::has_game_numbers) is false.
-    pub game_numbers: Vec<u32>,
+    pub game_numbers: Vec<u16>,
     /// Its name in a linker object.
     pub symbol: Option<String>,
     /// The song's data.
     pub song: Arc<Song>,
     /// The effect bank that the game would start the driver with.
     pub fx_bank: Option<Arc<FxBank>>,
+    /// The driver parameters that the minigsf or the profile implies.
+    pub params: Params,
     /// The minigsf that selects the song.
     pub rip: Option<Rip>,
+    /// The title without the profile's say.
+    pub(super) own_title: String,
 }
 
 /// A minigsf: a few bytes that select one song of a GSF set, and tags that describe it.
@@ -43,14 +48,19 @@ pub struct Rip {
     pub tags: Tags,
     /// Whether the file holds only an index, which was looked up in a likely table of songs.
     pub is_guess: bool,
+    /// The effect bank that it names. A trimmed set has nothing left at that address.
+    pub fx_bank: Option<Address>,
 }
 
 impl Track {
     pub(super) fn new(number: usize, song: Arc<Song>) -> Self {
         let is_blank = song.title.trim().is_empty();
+        let title = if is_blank { song.address.to_string() } else { song.title.clone() };
         Self {
             number,
-            title: if is_blank { song.address.to_string() } else { song.title.clone() },
+            own_title: title.clone(),
+            title,
+            params: Params::default(),
             artist: song.artist.clone(),
             game_numbers: Vec::new(),
             symbol: None,
@@ -58,6 +68,19 @@ impl Track {
             fx_bank: None,
             rip: None,
         }
+    }
+
+    /// What to start the driver with, to hear the song as its game or file means it.
+    pub fn setup(&self) -> Setup {
+        let mut setup = Setup::new(Some(Arc::clone(&self.song)), self.fx_bank.clone());
+        setup.params = self.params.clone();
+        setup
+    }
+
+    /// The rate at which it is mixed with [`Self::params`].
+    pub fn mix_rate(&self) -> MixRate {
+        let chosen = self.params.mixing_rate.map(|hz| MixRate::for_request(hz, &self.song.driver));
+        chosen.unwrap_or_else(|| self.song.mix_rate())
     }
 
     /// Whether [`Self::title`] is a name, and not the address standing in for one.
@@ -80,7 +103,7 @@ pub enum Selector {
     /// By [`Song::address`].
     Address(Address),
     /// By one of [`Track::game_numbers`].
-    GameNumber(u32),
+    GameNumber(u16),
     /// By [`Track::title`]: exactly, else in any case, else by a part that only one title has.
     Title(String),
 }

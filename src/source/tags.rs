@@ -1,5 +1,6 @@
 //! The tags of a PSF file.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use encoding_rs::WINDOWS_1252;
@@ -49,9 +50,11 @@ impl Tags {
             _ => String::from_utf8_lossy(bytes),
         };
         let mut tags: Vec<(String, String)> = Vec::new();
+        let mut places = HashMap::new();
         for (name, value) in fields(text) {
             let (name, value) = (decode(name).to_lowercase(), decode(value));
-            match tags.iter_mut().find(|(known, _)| *known == name) {
+            let place = *places.entry(name.clone()).or_insert(tags.len());
+            match tags.get_mut(place) {
                 Some(_) if name.starts_with('_') => {}
                 Some((_, lines)) => lines.extend(["\n", &value]),
                 None => tags.push((name, value.into_owned())),

@@ -45,7 +45,7 @@ impl OpenArgs {
 pub(crate) struct Input {
     /// A ROM, GSF, .gax, archive or folder [default: the built-in demo]
     #[arg(default_value = Game::DEMO, hide_default_value = true)]
-    file: PathBuf,
+    pub(crate) file: PathBuf,
     #[command(flatten)]
     pub(crate) how: OpenArgs,
 }
@@ -64,7 +64,10 @@ impl Input {
 
 /// Does `work` for each game, and prints each failure and warning on the way. A file in a folder
 /// or archive that holds no GAX data is mentioned, but is no failure unless all are like it.
-pub(crate) fn each_game(games: Games, mut work: impl FnMut(Game) -> Outcome) -> Outcome {
+pub(crate) fn each_game(
+    games: impl Iterator<Item = Result<Game>>,
+    mut work: impl FnMut(Game) -> Outcome,
+) -> Outcome {
     let (mut any_game, mut any_failure) = (false, false);
     for game in games {
         let outcome = match game {
@@ -101,7 +104,7 @@ pub(crate) fn failed(outcome: Outcome) -> Outcome<bool> {
     }
 }
 
-fn print_warnings(game: &Game) {
+pub(crate) fn print_warnings(game: &Game) {
     for warning in game.warnings() {
         print::warning(format_args!("{}: {warning}", game.location().display()));
     }
@@ -116,7 +119,7 @@ pub(crate) struct SongChoice {
     song: Option<Selector>,
     /// The song that the game itself calls by this number
     #[arg(long, value_name = "NUMBER")]
-    game_song: Option<u32>,
+    game_song: Option<u16>,
     /// The song's title, or a part of it
     #[arg(long, value_name = "NAME")]
     title: Option<String>,

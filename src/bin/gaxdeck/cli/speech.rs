@@ -1,25 +1,108 @@
-//! `gaxdeck speech`.
+//! `gaxdeck speech`: GSM clips among a bank's samples, listed or saved but never played.
+
+use std::path::{Path, PathBuf};
+
+use gaxdeck::files::{self, Overwrite};
+use gaxdeck::game::{Game, Speech};
+use gaxdeck::{Error, ErrorKind};
+use serde_json::json;
 
 use super::input::Input;
 use super::outcome::Outcome;
-use super::print;
+use super::print::{self, Table};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
     input: Input,
+    /// Save each clip in this folder, as a .gsm file
+    #[arg(short, long, value_name = "FOLDER")]
+    output: Option<PathBuf>,
+    /// Replace files that exist
+    #[arg(long, requires = "output")]
+    force: bool,
+    /// Print the list as JSON
+    #[arg(long, conflicts_with = "output")]
+    json: bool,
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
     let game = args.input.open()?;
-    for track in game.tracks() {
-        print::line(format_args!(
-            "{} {} {} {}",
-            track.number, track.song.address, track.song.driver, track.title
-        ))?;
+    let clips = game.speech();
+    match args.output {
+        Some(folder) => save(
+            &game,
+            &clips,
+            &folder,
+            if args.force { Overwrite::Replace } else { Overwrite::Refuse },
+        ),
+        None if args.json => list_json(&game, &clips),
+        None => list(&clips),
     }
-    for bank in game.fx_banks() {
-        print::line(format_args!("fx {} {}", bank.address, bank.effects().count()))?;
+}
+
+fn list(clips: &[Speech<'_>]) -> Outcome {
+    if clips.is_empty() {
+        print::note("There are no speech clips.");
+        return Ok(());
     }
+    let mut table = Table::new(&[">Clip", ">Effect", "Bank", "Address", ">Frames", ">Seconds"]);
+    for speech in clips {
+        table.row([
+            speech.clip.number.to_string(),
+            speech.effect().to_string(),
+            speech.bank.to_string(),
+            speech.clip.address.to_string(),
+            speech.frames().to_string(),
+            format!("{:.2}", speech.seconds()),
+        ]);
+    }
+    Ok(table.print()?)
+}
+
+fn list_json(game: &Game, clips: &[Speech<'_>]) -> Outcome {
+    let clip = |speech: &Speech<'_>| {
+        json!({
+            "number": speech.clip.number,
+            "effect": speech.effect(),
+            "bank": speech.bank,
+            "address": speech.clip.address,
+            "frames": speech.frames(),
+        })
+    };
+    Ok(print::json(&json!({
+        "file": game.path().to_string_lossy(),
+        "member": game.member().map(Path::to_string_lossy),
+        "clips": clips.iter().map(clip).collect::<Vec<_>>(),
+    }))?)
+}
+
+fn save(game: &Game, clips: &[Speech<'_>], folder: &Path, overwrite: Overwrite) -> Outcome {
+    let Some(first) = clips.first() else {
+        return Err(Error::new(ErrorKind::Request, "it has no speech clips")
+            .in_file(game.location())
+            .into());
+    };
+    let is_one_bank = clips.iter().all(|speech| speech.bank == first.bank);
+    let path = |speech: &Speech<'_>| {
+        let bank = if is_one_bank { String::new() } else { format!("{}-", speech.bank) };
+        folder.join(format!("speech-{bank}{:03}.gsm", speech.clip.number))
+    };
+    clips.iter().try_for_each(|speech| overwrite.check(&path(speech)))?;
+    files::create_folder(folder)?;
+    for speech in clips {
+        if speech.is_cut_short() {
+            print::warning(format_args!(
+                "clip {} runs past the end of the data",
+                speech.clip.number
+            ));
+        }
+        files::write(path(speech), speech.gsm, overwrite)?;
+    }
+    print::note(format_args!(
+        "Wrote {} to {}",
+        print::counted(clips.len(), "clip"),
+        folder.display()
+    ));
     Ok(())
 }

@@ -1,0 +1,186 @@
+//! From a source to a game: the user's options, and then the profile.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::contents::{self, Container, Contents};
+use super::{Game, OpenOptions};
+use crate::a2m;
+use crate::error::{Error, Result};
+use crate::gax::{Driver, Generation};
+use crate::profile::{self, Profile};
+use crate::source::{Source, cartridge};
+use crate::text;
+
+/// A badly damaged file would otherwise bury the result.
+const MAX_WARNINGS: usize = 20;
+
+/// Where a game comes from, and how it is to be opened.
+#[derive(Clone, Copy)]
+pub(super) struct Opening<'a> {
+    pub(super) path: &'a Path,
+    pub(super) member: Option<&'a Path>,
+    pub(super) options: &'a OpenOptions,
+}
+
+impl Opening<'_> {
+    pub(super) fn source(self, source: Source) -> Result<Game> {
+        let location = self.member.map_or(self.path.into(), |member| self.path.join(member));
+        Contents::of(source, self.options)
+            .and_then(|contents| self.game(contents, &location))
+            .map_err(|error| error.in_file(&location))
+    }
+
+    fn game(self, contents: Contents, location: &Path) -> Result<Game> {
+        let Contents { container, image, tracks, fx_banks, selected, tags, is_trimmed, warnings } =
+            contents;
+        let user_folder = profile::user_folder().ok();
+        let profile =
+            Profile::find(&image, user_folder.as_deref(), self.options.profile.as_deref())?;
+        let has_header = !matches!(container, Container::Gax | Container::Gob);
+        let name = (profile.name().or_else(|| tags.as_ref()?.text("game")).map(String::from))
+            .or_else(|| cartridge::title(&image).filter(|_| has_header))
+            .unwrap_or_else(|| {
+                text::decode(location.file_stem().unwrap_or_default().as_encoded_bytes()).into()
+            });
+        let mut game = Game {
+            path: self.path.into(),
+            member: self.member.map(Into::into),
+            options: self.options.clone(),
+            code: cartridge::code(&image).filter(|_| has_header),
+            song_table: None,
+            container,
+            profile,
+            name,
+            image,
+            tracks,
+            fx_banks,
+            selected,
+            tags,
+            is_trimmed,
+            warnings,
+        };
+        if let Some(driver) = &self.options.driver {
+            game.check_driver(driver)?;
+        }
+        if let Some(file) = &self.options.fx_file {
+            game.take_effects_from(file)?;
+        }
+        game.name_tracks();
+        game.set_rates();
+        if let Err(error) = game.number_tracks() {
+            game.warnings.push(error.during("the game's song numbers cannot be read").to_string());
+        }
+        game.gather_warnings();
+        Ok(game)
+    }
+}
+
+impl Game {
+    /// Each version that plays some of the game's songs or effects, in the order of the data.
+    pub fn drivers(&self) -> Vec<&Driver> {
+        let songs = self.tracks.iter().map(|track| &track.song.driver);
+        let mut drivers = Vec::new();
+        for driver in songs.chain(self.fx_banks.iter().map(|bank| &bank.driver)) {
+            if !drivers.contains(&driver) {
+                drivers.push(driver);
+            }
+        }
+        drivers
+    }
+
+    fn check_driver(&self, chosen: &Driver) -> Result<()> {
+        match self.drivers()[..] {
+            [other, ..] if !self.drivers().contains(&chosen) => Err(Error::request(format!(
+                "GAX {chosen} cannot play this data, which is for the generation of GAX {other}"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn take_effects_from(&mut self, file: &Path) -> Result<()> {
+        let banks = Self::open(file, &OpenOptions::default())?.fx_banks;
+        let Some(first) = banks.first() else {
+            return Err(Error::request("it has no effect bank for --fx-file").in_file(file));
+        };
+        contents::pair(&mut self.tracks, &banks);
+        if !self.tracks.is_empty() && self.tracks.iter().all(|track| track.fx_bank.is_none()) {
+            let (effects, music) = (&first.driver, &self.tracks[0].song.driver);
+            let message = format!("GAX {effects} effects cannot play with GAX {music} music");
+            return Err(Error::request(message).in_file(file));
+        }
+        self.fx_banks = banks;
+        Ok(())
+    }
+
+    pub(super) fn name_tracks(&mut self) {
+        for track in &mut self.tracks {
+            let name = self.profile.song_name(track.number, track.song.address);
+            track.title = name.filter(|name| !name.is_empty()).unwrap_or(&track.own_title).into();
+        }
+    }
+
+    /// A rate that was written into a minigsf wins over the profile's.
+    fn set_rates(&mut self) {
+        let rates = self.profile.rates();
+        for track in &mut self.tracks {
+            track.params.mixing_rate = track.params.mixing_rate.or(rates.music.map(u32::from));
+            if track.song.driver.generation() == Generation::Gax3 {
+                track.params.fx_mixing_rate = rates.effects.map(u32::from);
+            }
+        }
+    }
+
+    fn number_tracks(&mut self) -> Result<()> {
+        let mut order = self.profile.song_order()?;
+        if order.is_empty() {
+            let songs: Vec<_> = self.tracks.iter().map(|track| track.song.address).collect();
+            let decoder = a2m::Decoder::new(&self.image, self.profile.a2m());
+            let Some(table) = decoder.song_table(&songs)? else { return Ok(()) };
+            self.song_table = Some(table.address);
+            order.extend(
+                (0..=u16::MAX)
+                    .zip(table.entries)
+                    .filter_map(|(number, song)| Some((number, song?))),
+            );
+        }
+        for track in &mut self.tracks {
+            let own = order.iter().filter(|(_, song)| *song == track.song.address);
+            track.game_numbers = own.map(|(number, _)| *number).collect();
+        }
+        Ok(())
+    }
+
+    fn gather_warnings(&mut self) {
+        let mut all = self.profile.warnings().to_vec();
+        all.append(&mut self.warnings);
+        let mut banks_seen = HashSet::new();
+        for track in &self.tracks {
+            let (number, bank) = (track.number, &track.song.bank);
+            all.extend(
+                track.song.warnings.iter().map(|warning| format!("song {number}: {warning}")),
+            );
+            if banks_seen.insert(Arc::as_ptr(bank)) {
+                all.extend(
+                    bank.warnings
+                        .iter()
+                        .map(|warning| format!("the bank of song {number}: {warning}")),
+                );
+            }
+        }
+        for fx in self.fx_banks.iter().filter(|fx| banks_seen.insert(Arc::as_ptr(&fx.bank))) {
+            all.extend(
+                fx.bank
+                    .warnings
+                    .iter()
+                    .map(|warning| format!("the effects at {}: {warning}", fx.address)),
+            );
+        }
+        if all.len() > MAX_WARNINGS {
+            let more = all.split_off(MAX_WARNINGS - 1).len();
+            all.push(format!("and {more} more warnings"));
+        }
+        self.warnings = all;
+    }
+}

@@ -1,0 +1,97 @@
+//! One PSF file of the GBA's kind. `.gsf`, `.gsflib` and `.minigsf` all have this format.
+
+use std::io::{self, Read};
+
+use flate2::bufread::ZlibDecoder;
+
+use super::{Kind, Tags, too_large};
+use crate::error::{Error, Result};
+use crate::image::{Address, Image, Record};
+
+const HEADER_LEN: usize = 16;
+const PROGRAM_HEADER_LEN: usize = 12;
+/// The format's own limit is 50,000 bytes.
+const MAX_TAGS_LEN: usize = 64 << 10;
+
+pub(super) struct Psf<'a> {
+    pub(super) packed: &'a [u8],
+    pub(super) tags: Tags,
+    crc: u32,
+}
+
+/// Data, and where it goes.
+pub(super) struct Program {
+    pub(super) entry: Address,
+    pub(super) address: Address,
+    pub(super) data: Vec<u8>,
+    /// How many bytes the program says that it has. It may have fewer.
+    pub(super) stated_len: usize,
+    /// Its unpacked size, with anything after the data.
+    pub(super) unpacked_len: u64,
+}
+
+impl<'a> Psf<'a> {
+    pub(super) fn parse(bytes: &'a [u8]) -> Result<Self> {
+        if Kind::of(bytes) != Kind::Gsf {
+            return Err(Error::malformed("this is not a GSF file"));
+        }
+        let cut_short = |needed: u64| {
+            let len = bytes.len();
+            Error::malformed(format!("the file is cut short: it has {len} of its {needed} bytes"))
+        };
+        let header = bytes.first_chunk::<HEADER_LEN>().map(Record);
+        let header = header.ok_or_else(|| cut_short(HEADER_LEN as u64))?;
+        let start = HEADER_LEN as u64 + u64::from(header.u32(4));
+        let end = start + u64::from(header.u32(8));
+        if end > bytes.len() as u64 {
+            return Err(cut_short(end));
+        }
+        let text = bytes[end as usize..].strip_prefix(b"[TAG]").unwrap_or_default();
+        if text.len() > MAX_TAGS_LEN {
+            return Err(too_large("the text of the tags", MAX_TAGS_LEN as u64));
+        }
+        let packed = &bytes[start as usize..end as usize];
+        Ok(Self { packed, tags: Tags::parse(text), crc: header.u32(12) })
+    }
+
+    /// The program, unless the file has only tags.
+    pub(super) fn program(&self) -> Result<Option<Program>> {
+        if self.packed.is_empty() {
+            return Ok(None);
+        }
+        let (stated, found) = (self.crc, crc32fast::hash(self.packed));
+        if stated != found {
+            return Err(Error::malformed(format!(
+                "the file is damaged: its CRC is {found:08x}, but its header says {stated:08x}"
+            )));
+        }
+        let over_limit = || too_large("the unpacked program", Image::MAX_LEN as u64);
+        let mut stream = ZlibDecoder::new(self.packed);
+        let mut header = Vec::new();
+        unpack(&mut stream, PROGRAM_HEADER_LEN, &mut header)?;
+        let header = header.first_chunk::<PROGRAM_HEADER_LEN>().map(Record);
+        let header =
+            header.ok_or_else(|| Error::malformed("the program is cut short in its header"))?;
+        let stated_len = header.u32(8) as usize;
+        let room = Image::MAX_LEN.checked_sub(stated_len).ok_or_else(over_limit)?;
+        let mut data = Vec::with_capacity(stated_len);
+        unpack(&mut stream, stated_len, &mut data)?;
+        unpack(&mut stream, room + 1, &mut io::sink())?;
+        let unpacked_len = stream.total_out();
+        if unpacked_len > (PROGRAM_HEADER_LEN + Image::MAX_LEN) as u64 {
+            return Err(over_limit());
+        }
+        let (entry, address) = (header.address(0), header.address(4));
+        Ok(Some(Program { entry, address, data, stated_len, unpacked_len }))
+    }
+}
+
+/// Unpacks `len` bytes, or as many as there are.
+fn unpack(stream: &mut impl Read, len: usize, out: &mut impl io::Write) -> Result<()> {
+    match io::copy(&mut stream.take(len as u64), out) {
+        Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => {
+            Err(Error::malformed(format!("the program cannot be unpacked: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
