@@ -8,6 +8,7 @@ use std::thread::{self, JoinHandle};
 use super::open::Opening;
 use super::{Game, OpenOptions, demo};
 use crate::error::{Error, ErrorKind, Result};
+use crate::project;
 use crate::source::{Entry, File, Kind, Source, listing};
 
 /// The most games that are being opened at once. Each may take 32 MiB.
@@ -62,21 +63,27 @@ impl Games {
         };
         let collection =
             |entries: Vec<Entry>| games(entries.into_iter().map(Job::from).collect(), true);
-        let source = if let Some(image) = demo::image(path)? {
-            Source::Raw(image)
+        let opening = Opening { path, member: None, options };
+        let game = if let Some(image) = demo::image(path)? {
+            opening.source(Source::Raw(image))
+        } else if project::is_project(path) {
+            opening.project(path)
         } else if path.is_dir() {
-            return listing::of_folder(path, |_| false, member).map(collection);
+            return listing::of_folder(path, |folder| project::is_project(folder), member)
+                .map(collection);
         } else {
             let file = File::at(path)?;
             if file.kind()?.is_archive() {
                 return listing::of_archive(&file, member).map(collection);
             }
-            Source::load(&file)?
+            opening.source(Source::load(&file)?)
         };
         if member.is_some() {
-            return Err(Error::request("--member needs a folder or an archive").in_file(path));
+            return Err(
+                Error::request("--member needs a folder of games or an archive").in_file(path)
+            );
         }
-        let game = Opening { path, member: None, options }.source(source);
+
         Ok(games([Job::Done(game.into())].into(), false))
     }
 
@@ -167,8 +174,11 @@ impl Root {
     fn open(&self, entry: &Entry) -> Opened {
         match entry {
             Entry::File(file) => self.open_file(file).unwrap_or_else(|error| Err(error).into()),
-            Entry::Set(set) => self.game(set.location(), set.load().map(Source::Gsf)).into(),
-            Entry::Folder(_) => Opened::default(),
+            Entry::Set(set) => set
+                .load()
+                .and_then(|gsf| self.opening(set.location()).source(Source::Gsf(gsf)))
+                .into(),
+            Entry::Folder(folder) => self.opening(folder).project(folder).into(),
             Entry::Failed(error) => Err(error.clone()).into(),
         }
     }
@@ -178,7 +188,8 @@ impl Root {
         if kind.is_archive() && !file.is_member() {
             return self.open_archive(file);
         }
-        let game = self.game(file.location(), Source::load(file));
+        let game =
+            Source::load(file).and_then(|source| self.opening(file.location()).source(source));
         // Anything might have been an image without a header. Most such files are just text.
         let is_unrelated = kind == Kind::Unknown
             && self.options.member.is_none()
@@ -201,9 +212,8 @@ impl Root {
         Ok(Opened { game: Some(game), more: entries.collect() })
     }
 
-    fn game(&self, location: &Path, source: Result<Source>) -> Result<Game> {
+    fn opening<'a>(&'a self, location: &'a Path) -> Opening<'a> {
         Opening { path: &self.path, member: Some(self.member(location)), options: &self.options }
-            .source(source?)
     }
 
     fn member<'a>(&self, location: &'a Path) -> &'a Path {

@@ -180,6 +180,12 @@ impl Game {
     /// Gives song `number` a title, here and in the user's profile for the game, whose path it
     /// returns. An empty title removes that profile's.
     pub fn rename_song(&mut self, number: usize, title: &str) -> Result<PathBuf> {
+        if self.container == Container::Project {
+            // A profile is tied to an image's CRC, which the project's next edit would change.
+            return Err(Error::request(
+                "a project's titles are in its song files; edit them there",
+            ));
+        }
         let address = self.track(&Selector::Number(number))?.song.address;
         let path = self.profile.save_song_name(address, title.trim())?;
         self.name_tracks();

@@ -1,20 +1,25 @@
 //! From a source to a game: the user's options, and then the profile.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::contents::{self, Container, Contents};
-use super::{Game, OpenOptions};
+use super::{Game, OpenOptions, Track};
 use crate::a2m;
 use crate::error::{Error, Result};
-use crate::gax::{Driver, Generation};
+use crate::gax::{Driver, Generation, Song};
+use crate::image::Image;
 use crate::profile::{self, Profile};
+use crate::project::{PackOptions, Project};
 use crate::source::{Source, cartridge};
 use crate::text;
 
 /// A badly damaged file would otherwise bury the result.
 const MAX_WARNINGS: usize = 20;
+/// The most rows in all channels of all songs, each of which is read to find the songs' lengths.
+/// A large soundtrack has a few million.
+const MAX_TOTAL_ROWS: usize = 500_000_000;
 
 /// Where a game comes from, and how it is to be opened.
 #[derive(Clone, Copy)]
@@ -26,18 +31,49 @@ pub(super) struct Opening<'a> {
 
 impl Opening<'_> {
     pub(super) fn source(self, source: Source) -> Result<Game> {
-        let location = self.member.map_or(self.path.into(), |member| self.path.join(member));
         Contents::of(source, self.options)
-            .and_then(|contents| self.game(contents, &location))
-            .map_err(|error| error.in_file(&location))
+            .and_then(|contents| self.game(contents))
+            .map_err(|error| error.in_file(self.location()))
     }
 
-    fn game(self, contents: Contents, location: &Path) -> Result<Game> {
+    /// Packs a project folder, so that it plays as it would in a game.
+    pub(super) fn project(self, folder: &Path) -> Result<Game> {
+        let open = || {
+            let project = Project::open(folder)?;
+            let packed = project.pack(&PackOptions { insist: true, ..PackOptions::default() })?;
+            let mut contents = Contents::of(Source::Raw(packed.image), self.options)?;
+            contents.container = Container::Project;
+            contents.warnings.extend(project.warnings().iter().cloned().chain(packed.warnings));
+            let mut game = self.game(contents)?;
+            if let Some(table) = project.table()
+                && !self.profile_has_table(&game.image)?
+            {
+                game.profile.use_table(table.clone().into());
+            }
+            Ok(game)
+        };
+        open().map_err(|error: Error| error.in_file(folder))
+    }
+
+    /// Whether the profile that the user named has an effect table of its own.
+    fn profile_has_table(self, image: &Image) -> Result<bool> {
+        let no_game = Image::new(image.base(), Vec::new());
+        let alone = Profile::find(&no_game, None, self.options.profile.as_deref())?;
+        Ok(alone.effects().read(image)?.is_some())
+    }
+
+    fn location(self) -> PathBuf {
+        self.member.map_or(self.path.into(), |member| self.path.join(member))
+    }
+
+    fn game(self, contents: Contents) -> Result<Game> {
         let Contents { container, image, tracks, fx_banks, selected, tags, is_trimmed, warnings } =
             contents;
+        check_total_rows(&tracks)?;
         let user_folder = profile::user_folder().ok();
         let profile =
             Profile::find(&image, user_folder.as_deref(), self.options.profile.as_deref())?;
+        let location = self.location();
         let has_header = !matches!(container, Container::Gax | Container::Gob);
         let name = (profile.name().or_else(|| tags.as_ref()?.text("game")).map(String::from))
             .or_else(|| cartridge::title(&image).filter(|_| has_header))
@@ -74,6 +110,16 @@ impl Opening<'_> {
         }
         game.gather_warnings();
         Ok(game)
+    }
+}
+
+fn check_total_rows(tracks: &[Track]) -> Result<()> {
+    let rows = |song: &Song| song.channels.len() * song.order_count() * usize::from(song.rows);
+    match tracks.iter().map(|track| rows(&track.song)).fold(0, usize::saturating_add) {
+        ..=MAX_TOTAL_ROWS => Ok(()),
+        _ => Err(Error::limit(format!(
+            "its songs are over the limit of {MAX_TOTAL_ROWS} rows in all"
+        ))),
     }
 }
 

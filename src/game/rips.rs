@@ -10,7 +10,7 @@ use super::contents::{Container, Contents};
 use super::{Rip, Track};
 use crate::a2m;
 use crate::engine::Flags;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 use crate::gax::{self, Driver, Reader};
 use crate::image::{Address, Image};
 use crate::source::gsf::{Gsf, Outermost, Patch, Stub};
@@ -20,8 +20,6 @@ use crate::text;
 const MAX_TRIED_WORDS: usize = 64;
 /// How many entries a trimmed song array may have lost before its first.
 const MAX_LOST_ENTRIES: usize = 64;
-/// The most minigsfs in a set. The largest have a few hundred.
-const MAX_MINIGSFS: usize = 4096;
 
 #[derive(Clone, Copy)]
 enum Choice {
@@ -41,9 +39,7 @@ impl Choice {
 
 pub(super) fn contents(gsf: Gsf, driver: Option<&Driver>) -> Result<Contents> {
     let Gsf { image, files, is_set, warnings } = gsf;
-    if files.len() > MAX_MINIGSFS {
-        return Err(Error::limit(format!("over the limit of {MAX_MINIGSFS} songs in a set")));
-    }
+
     let mut songs =
         Songs { found: gax::scan(&image, driver)?, reader: Reader::new(&image, driver) };
     let mut choices = (files.iter())

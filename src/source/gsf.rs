@@ -16,6 +16,8 @@ const MAX_DEPTH: usize = 10;
 const MAX_LAYERS: usize = 32;
 /// The most that they may unpack to together.
 const MAX_UNPACKED_LEN: u64 = 4 * Image::MAX_LEN as u64;
+/// The most minigsfs in a set. The largest have a few hundred.
+const MAX_MINIGSFS: usize = 4096;
 /// A packed program up to this size only chooses a song. A larger one holds music.
 const MAX_PACKED_PATCH_LEN: usize = 128;
 /// A trimmed rip may stop at its last non-zero byte, inside a record that is read whole.
@@ -307,6 +309,10 @@ impl Set {
 
     /// Unpacks the music once, and each minigsf beside it. A bad minigsf is only a warning.
     pub(crate) fn load(&self) -> Result<Gsf> {
+        if self.members.len() > MAX_MINIGSFS {
+            let message = format!("over the limit of {MAX_MINIGSFS} minigsfs in a set");
+            return Err(Error::limit(message).in_file(self.location()));
+        }
         let mut memory = Memory::default();
         if let Some(first) = self.members.first() {
             memory.load(first, |layer| layer.holds_music, Memory::write)?;

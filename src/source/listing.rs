@@ -12,6 +12,8 @@ use crate::text;
 
 /// A folder with more is probably a whole disk, named by mistake.
 const MAX_FOLDER_FILES: usize = 100_000;
+/// Where macOS puts what it adds to an archive.
+const MAC_FOLDER: &str = "__MACOSX";
 
 #[derive(Debug)]
 pub(crate) enum Entry {
@@ -33,7 +35,7 @@ impl Entry {
     }
 }
 
-/// The entries in and under a folder, but for the insides of folders that are `whole`.
+/// The entries in and under a folder, but for hidden folders and those that are `whole`.
 pub(crate) fn of_folder(
     folder: &Path,
     whole: impl Fn(&Path) -> bool,
@@ -58,11 +60,12 @@ pub(crate) fn of_folder(
                 continue;
             }
         };
-        let is_hidden = is_clutter(Path::new(found.file_name()));
+        let name = found.file_name();
+        let is_hidden = name == MAC_FOLDER || name.as_encoded_bytes().starts_with(b".");
         if found.file_type().is_dir() && (is_hidden || whole(found.path())) {
             walk.skip_current_dir();
             others.extend((!is_hidden).then(|| Entry::Folder(found.into_path())));
-        } else if !is_hidden && found.path().is_file() {
+        } else if found.path().is_file() {
             files.push(File::on_disk(found.into_path()));
         }
     }
@@ -71,13 +74,9 @@ pub(crate) fn of_folder(
 
 pub(crate) fn of_archive(file: &File, member: Option<&Path>) -> Result<Vec<Entry>> {
     let mut files = archive::files(file)?;
+    let is_clutter = |name: &Path| name.iter().any(|step| step == MAC_FOLDER);
     files.retain(|found| !found.location().strip_prefix(file.location()).is_ok_and(is_clutter));
     entries(file.location(), files, Vec::new(), member)
-}
-
-/// Hidden files, and those that macOS adds to an archive.
-fn is_clutter(name: &Path) -> bool {
-    name.iter().any(|step| step == "__MACOSX" || step.as_encoded_bytes().starts_with(b"."))
 }
 
 /// All the entries under `root`, or the one that `member` names or leads into.
