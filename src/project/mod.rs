@@ -9,6 +9,7 @@
 //! ```
 
 mod bank;
+mod demo;
 mod fields;
 mod folder;
 mod load;
@@ -25,6 +26,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
+pub use demo::{DEMOS, Demo, save_demos};
 pub use pack::{PackOptions, Packed};
 pub use patch::Patched;
 

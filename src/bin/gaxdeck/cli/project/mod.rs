@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use gaxdeck::files::Overwrite;
-use gaxdeck::project::Project;
+use gaxdeck::project::{DEMOS, Project, save_demos};
 
 use super::input::Input;
 use super::outcome::Outcome;
@@ -18,6 +18,18 @@ pub(crate) enum Command {
     Unpack(UnpackArgs),
     /// Turn such a folder into a cartridge image or .gax file, or patch a copy of a ROM
     Pack(pack::Args),
+    /// Write out the two built-in games, as cartridge images and as folders to edit
+    Demo(DemoArgs),
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct DemoArgs {
+    /// The folder to write them into
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Replace files that exist
+    #[arg(long)]
+    force: bool,
 }
 
 #[derive(Debug, clap::Args)]
@@ -36,19 +48,24 @@ pub(crate) fn run(command: Command) -> Outcome {
     match command {
         Command::Unpack(args) => unpack(&args),
         Command::Pack(args) => pack::run(&args),
+        Command::Demo(args) => demo(&args),
     }
+}
+
+fn demo(args: &DemoArgs) -> Outcome {
+    save_demos(&args.folder, overwrite(args.force))?;
+    for demo in DEMOS {
+        let project = args.folder.join(demo.name());
+        print::note(format_args!("Wrote {0}.gba and its project {0}", project.display()));
+    }
+    Ok(())
 }
 
 fn unpack(args: &UnpackArgs) -> Outcome {
     let game = args.input.open()?;
     let songs: Vec<_> = game.tracks().iter().map(|track| Arc::clone(&track.song)).collect();
-    let project = Project::unpack(
-        game.image(),
-        &songs,
-        game.fx_banks(),
-        &gaxdeck::profile::Profile::find(game.image(), None, None)?,
-    )
-    .map_err(|error| error.in_file(game.location()))?;
+    let project = Project::unpack(game.image(), &songs, game.fx_banks(), game.profile())
+        .map_err(|error| error.in_file(game.location()))?;
     project.save(&args.output, overwrite(args.force))?;
     if game.is_trimmed() {
         print::warning("this rip is trimmed: its samples have holes where its songs never read");
