@@ -25,6 +25,14 @@ macro_rules! actions {
         }
 
         impl Action {
+            /// How many bytes its known parameters take.
+            pub fn parameter_len(self) -> usize {
+                match self {
+                    $(Self::$action { .. } => parameter_len($kind).unwrap_or(0),)+
+                    Self::Unknown {} => 0,
+                }
+            }
+
             /// Parameters that a short stride cuts off read as zero.
             pub(super) fn read(kind: u8, raw: &[u8]) -> Self {
                 let mut bytes = raw.iter().copied();

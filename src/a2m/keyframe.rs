@@ -37,10 +37,14 @@ pub struct Keyframe {
     pub x: i16,
     /// Pixels below the object's position.
     pub y: i16,
+    /// How many subsprites it has.
+    pub subsprite_count: u8,
     /// The speed as stored, taken to be a number of video frames.
     pub speed: i8,
     /// The frame number as stored.
     pub frame: u8,
+    /// The byte that is not zero if a sound trigger follows.
+    pub has_sound: u8,
     /// The video frame on which it appears, from the start of the animation.
     pub start: u32,
     /// How many video frames it lasts: at least one.
@@ -164,8 +168,10 @@ impl Keyframe {
             graphics_address: None,
             x: head.i16(8),
             y: head.i16(0xA),
+            subsprite_count: count as u8,
             speed,
             frame: head.u8(0x12),
+            has_sound: head.u8(0x13),
             start: 0,
             duration,
             unknown: Unknown::read(head, &[(6, 2), (0xC, 2), (0xE, 2), (0x14, 1), (0x15, 1)]),

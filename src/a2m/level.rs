@@ -42,6 +42,8 @@ pub struct Level {
     pub scanline_effect: u16,
     /// Not zero if its metatiles have the absolute form.
     pub absolute_tiles: u8,
+    /// How many layers it has.
+    pub layer_count: u16,
     /// The tileset's number.
     pub tileset: u16,
     /// The palette's number.
@@ -260,6 +262,7 @@ impl Decoder {
             flags: fields.u16(0x14),
             scanline_effect: fields.u16(0x18),
             absolute_tiles: fields.u8(0x1C),
+            layer_count: fields.u16(0x20),
             tileset: fields.u16(0x32),
             palette: fields.u16(0x36),
             unknown: Unknown::read(

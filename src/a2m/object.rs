@@ -31,6 +31,8 @@ pub struct Object {
     pub creation_script: u16,
     /// What it reacts to, which differs by game.
     pub interaction: u8,
+    /// How many animations it has.
+    pub animation_count: u8,
     /// How many animations are loaded when it is created.
     pub animations_to_load: u8,
     /// The animation that it starts with.
@@ -131,6 +133,7 @@ impl Decoder {
             palette_offset: header.u16(4),
             creation_script: header.u16(6),
             interaction: header.u8(8),
+            animation_count: count,
             animations_to_load: header.u8(0xA),
             first_animation: header.u8(0xB),
             unknown: Unknown::read(header, &[(2, 2)]),

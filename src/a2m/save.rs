@@ -94,10 +94,9 @@ impl SaveHeader {
 }
 
 impl Save {
-    /// Reads the file at `path` and decodes it.
-    pub fn open(path: impl AsRef<Path>, settings: &Settings) -> Result<Self> {
-        let bytes = crate::files::read(path.as_ref(), MAX_FILE_LEN, "a save")?;
-        Self::parse(&bytes, settings).map_err(|error| error.in_file(path))
+    /// The bytes of a file that is small enough to be a save.
+    pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<u8>> {
+        crate::files::read(path.as_ref(), MAX_FILE_LEN, "a save")
     }
 
     /// Tries both byte orders and each tag position, and keeps the one with the most valid headers.

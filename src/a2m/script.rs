@@ -151,7 +151,9 @@ pub struct Command {
     /// What it does.
     #[serde(flatten)]
     pub action: Action,
-    /// Why it does not run, or `None` if it does.
+    /// Whether it runs.
+    pub runs: bool,
+    /// Why it does not.
     pub skipped: Option<Skip>,
     /// Its bytes from offset 5 on.
     #[serde(serialize_with = "super::fields::hex")]
@@ -229,9 +231,13 @@ fn heads(image: &Image, address: Address, stride: Stride, patience: usize) -> Op
     Some(heads)
 }
 
-/// The first stride under which every command up to the end has the magic byte.
+/// The first stride under which every command up to the end has the magic byte. One that
+/// reaches only a skipped end comes last.
 pub(super) fn detect_stride(image: &Image, address: Address) -> Option<Stride> {
-    Stride::CANDIDATES.into_iter().find(|&stride| heads(image, address, stride, 0).is_some())
+    let fitting = Stride::CANDIDATES
+        .into_iter()
+        .filter_map(|stride| Some((stride, heads(image, address, stride, 0)?.pop()?)));
+    fitting.min_by_key(|(_, last)| !last.ends()).map(|(stride, _)| stride)
 }
 
 impl Decoder {
@@ -302,7 +308,18 @@ fn run(image: &Image, heads: &[Head], stride: Stride, waits: SkippedWait) -> Vec
         if skipped.is_none() || waits == SkippedWait::Counted {
             frame += u32::from(wait);
         }
-        Command { address, frame, wait, skip, magic, kind, action, skipped, raw }
+        Command {
+            address,
+            frame,
+            wait,
+            skip,
+            magic,
+            kind,
+            action,
+            runs: skipped.is_none(),
+            skipped,
+            raw,
+        }
     };
     heads.iter().map(command).collect()
 }

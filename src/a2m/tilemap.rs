@@ -54,6 +54,8 @@ pub struct Tilemap {
     pub unknown: Unknown,
     /// The address of the cells.
     pub data_address: Address,
+    /// Whether the cells are compressed.
+    pub compressed: bool,
     /// What is known of compressed cells, which cannot be decoded.
     pub compression: Option<Compression>,
     /// The metatile numbers, row by row. Empty if they are compressed.
@@ -122,7 +124,7 @@ impl Decoder {
     /// Decodes a tilemap with its metatiles, or the header alone of a compressed one.
     pub fn tilemap(&self, source: &TilemapSource) -> Result<Tilemap> {
         let mut map = self.tilemap_header(source)?;
-        if map.flags & COMPRESSION_BITS != 0 {
+        if map.compressed {
             let start = self.image.read_record::<5>(map.data_address, "compressed cells")?;
             map.compression = Some(Compression {
                 unknown_bytes: start.0[..3].to_vec(),
@@ -178,7 +180,7 @@ impl Decoder {
 
     /// The tiles up to the highest that `map` uses, or why it cannot be drawn.
     fn tiles_of(&self, map: &Tilemap, source: &TilemapSource) -> Result<Vec<&[u8]>> {
-        if map.compression.is_some() {
+        if map.compressed {
             let message =
                 "this tilemap is compressed and not decodable: the compression is unknown";
             return Err(Error::unsupported(message));
@@ -234,6 +236,7 @@ impl Decoder {
             data_address: address
                 + SHORT_LEN as u32
                 + if form == TilemapHeader::Long { 4 } else { 0 },
+            compressed: header.u8(0) & COMPRESSION_BITS != 0,
             compression: None,
             cells: Vec::new(),
             absolute: source.absolute,

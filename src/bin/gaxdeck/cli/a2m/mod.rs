@@ -1,10 +1,59 @@
 //! `gaxdeck a2m`.
 
+mod collision;
+mod common;
+mod dialogue;
+mod known_games;
+mod level;
+mod movement;
+mod palette;
+mod password;
+mod save;
+mod scan;
+mod sprite;
+mod text;
+mod tilemap;
+
 use super::outcome::Outcome;
 
 #[derive(Debug, clap::Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Recognise the engine and find its labels, song table, text, levels, scripts and objects
+    Scan(scan::Args),
+    /// List a game's text, or turn text into glyph bytes and back
+    Text(text::Args),
+    /// List the commands of dialogue scripts
+    Dialogue(dialogue::Args),
+    /// List levels with their layers, entries and object chunks
+    Level(level::Args),
+    /// List or draw a tilemap
+    Tilemap(tilemap::Args),
+    /// List or draw a collision map, or ask whether a pixel is solid
+    Collision(collision::Args),
+    /// List objects and their animations, or draw them
+    Sprite(sprite::Args),
+    /// List or draw a palette
+    Palette(palette::Args),
+    /// Read positions and speeds in 16.16 fixed point
+    Movement(movement::Args),
+    /// Check the headers of a save file and list its slots
+    Save(save::Args),
+    /// Check or make a password
+    Password(password::Args),
+}
 
 pub(crate) fn run(command: Command) -> Outcome {
-    match command {}
+    match command {
+        Command::Scan(args) => scan::run(&args),
+        Command::Text(args) => text::run(&args),
+        Command::Dialogue(args) => dialogue::run(&args),
+        Command::Level(args) => level::run(&args),
+        Command::Tilemap(args) => tilemap::run(&args),
+        Command::Collision(args) => collision::run(&args),
+        Command::Sprite(args) => sprite::run(&args),
+        Command::Palette(args) => palette::run(&args),
+        Command::Movement(args) => movement::run(&args),
+        Command::Save(args) => save::run(&args),
+        Command::Password(args) => password::run(&args),
+    }
 }
