@@ -1,0 +1,129 @@
+//! A look-ahead limiter, where the driver would clip. Below its ceiling it is only a delay.
+//!
+//! It decides on a gain for each block of a third of a millisecond, and draws lines between them.
+
+use super::stereo::Stereo;
+
+/// Just under full scale, with room for dither.
+const CEILING: f32 = 0.995;
+const BLOCKS_PER_SECOND: u32 = 3000;
+/// How the gain eases down before a peak: a window over as many blocks, which sums to 1.
+const ATTACK: [f32; 6] = [0.0625, 0.1875, 0.25, 0.25, 0.1875, 0.0625];
+/// The blocks for which a peak counts, so that the gain does not follow the waves of a bass note.
+const HOLD: usize = 40;
+/// The share of the way back to unity that the gain then goes in each block.
+const RELEASE: f32 = 1.0 / 100.0;
+/// A reduction this small is over.
+const NEGLIGIBLE: f32 = 1e-5;
+
+#[derive(Debug, Clone)]
+pub(super) struct Limiter {
+    block_len: usize,
+    /// The samples of the present block so far, and their peak.
+    filled: usize,
+    peak: f32,
+    /// Of the latest blocks, in a ring.
+    peaks: [f32; HOLD],
+    cursor: usize,
+    /// The latest gains before easing, the newest last.
+    held: [f32; ATTACK.len()],
+    gain: f32,
+    /// A gain for each sample of the frame, and up to a block more that are already decided.
+    gains: Vec<f32>,
+    decided: usize,
+    /// The sound that is on its way out, and room for a frame after it.
+    delayed: [Vec<f32>; 2],
+}
+
+impl Limiter {
+    pub(super) fn new(rate_hz: u32, longest_frame: usize) -> Self {
+        let block_len = rate_hz.div_ceil(BLOCKS_PER_SECOND) as usize;
+        let room = longest_frame + (ATTACK.len() + 1) * block_len;
+        Self {
+            block_len,
+            filled: 0,
+            peak: 0.0,
+            peaks: [0.0; HOLD],
+            cursor: 0,
+            held: [1.0; ATTACK.len()],
+            gain: 1.0,
+            gains: vec![1.0; longest_frame + block_len],
+            decided: block_len,
+            delayed: [vec![0.0; room], vec![0.0; room]],
+        }
+    }
+
+    /// Lays the blocks as if it had run from sample 0, so that a seek gives the same sound.
+    pub(super) fn start_at(&mut self, sample: u64) {
+        self.filled = (sample % self.block_len as u64) as usize;
+        self.decided = self.block_len - self.filled;
+    }
+
+    pub(super) fn latency(&self) -> usize {
+        (ATTACK.len() + 1) * self.block_len
+    }
+
+    /// Interleaves `part` into `out`, delayed, and at the gain that keeps `whole` below the ceiling.
+    pub(super) fn run(&mut self, whole: &Stereo, part: &Stereo, out: &mut [f32]) {
+        let (len, latency) = (whole.len(), self.latency());
+        self.listen(whole);
+        for (delayed, side) in self.delayed.iter_mut().zip(part.sides()) {
+            delayed[latency..][..len].copy_from_slice(side);
+        }
+        let sound = self.delayed[0].iter().zip(&self.delayed[1]).zip(&self.gains[..len]);
+        for (pair, ((left, right), gain)) in out.as_chunks_mut().0.iter_mut().zip(sound) {
+            *pair = [left * gain, right * gain];
+        }
+        self.delayed.iter_mut().for_each(|side| side.copy_within(len..len + latency, 0));
+        self.gains.copy_within(len..self.decided, 0);
+        self.decided -= len;
+    }
+
+    fn listen(&mut self, whole: &Stereo) {
+        let [left, right] = whole.sides();
+        let is_quiet = peak(left).max(peak(right)) <= CEILING;
+        let mut done = 0;
+        while done < left.len() {
+            let piece = done..left.len().min(done + self.block_len - self.filled);
+            if !is_quiet {
+                self.peak =
+                    self.peak.max(peak(&left[piece.clone()]).max(peak(&right[piece.clone()])));
+            }
+            self.filled += piece.len();
+            done = piece.end;
+            if self.filled == self.block_len {
+                self.end_block();
+            }
+        }
+    }
+
+    fn end_block(&mut self) {
+        self.filled = 0;
+        let latest = std::mem::take(&mut self.peak);
+        self.peaks[self.cursor] = latest;
+        self.cursor = (self.cursor + 1) % HOLD;
+        let gains = &mut self.gains[self.decided..][..self.block_len];
+        self.decided += self.block_len;
+        if latest <= CEILING && self.gain == 1.0 && self.held[ATTACK.len() - 1] == 1.0 {
+            return gains.fill(1.0);
+        }
+
+        let reduction = (1.0 - self.held[ATTACK.len() - 1]) * (1.0 - RELEASE);
+        let released = if reduction < NEGLIGIBLE { 1.0 } else { 1.0 - reduction };
+        self.held.copy_within(1.., 0);
+        self.held[ATTACK.len() - 1] = released.min(CEILING / peak(&self.peaks));
+        let next = self.held.iter().zip(ATTACK).map(|(gain, weight)| gain * weight).sum();
+        let last = std::mem::replace(&mut self.gain, next);
+        let slope = (next - last) / gains.len() as f32;
+        for (index, gain) in gains.iter_mut().enumerate() {
+            *gain = last + slope * index as i32 as f32;
+        }
+    }
+}
+
+/// Floats without their sign order as their bits do, and whole numbers compare in vectors.
+#[inline]
+fn peak(samples: &[f32]) -> f32 {
+    let sizes = samples.iter().map(|sample| sample.abs().to_bits() as i32);
+    f32::from_bits(sizes.fold(0, i32::max) as u32)
+}
