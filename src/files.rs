@@ -29,6 +29,11 @@ pub enum Overwrite {
 }
 
 impl Overwrite {
+    /// [`Self::Replace`] if the user has asked for that.
+    pub fn replace_if(asked: bool) -> Self {
+        if asked { Self::Replace } else { Self::Refuse }
+    }
+
     /// Fails if writing to `path` would be refused, so that a batch can stop before it starts.
     pub fn check(self, path: &Path) -> Result<()> {
         match fs::metadata(path) {
@@ -105,6 +110,11 @@ impl OutputFile {
             overwrite,
             temporary,
         })
+    }
+
+    /// Whether this is a file on disk, in which one can seek, and not a device or a pipe.
+    pub(crate) fn is_regular(&self) -> bool {
+        self.temporary.is_some()
     }
 
     /// Gives the file its final name.

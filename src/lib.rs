@@ -5,6 +5,7 @@ mod image;
 mod source;
 
 pub mod a2m;
+pub mod album;
 #[cfg(feature = "anm")]
 pub mod anm;
 pub mod cue;
@@ -15,8 +16,12 @@ pub mod fx;
 pub mod game;
 pub mod gax;
 pub mod mixer;
+#[cfg(feature = "playback")]
+pub mod playback;
 pub mod profile;
 pub mod project;
+pub mod render;
+pub mod settings;
 pub mod text;
 
 pub use error::{Error, ErrorKind, Result};

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::time::Duration;
 
 use encoding_rs::{Encoding, WINDOWS_1252};
 
@@ -29,6 +30,18 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
         Ok(text) => text.into(),
         Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
     }
+}
+
+/// Reads `s`, `m:s` or `h:m:s`. Seconds may have a fraction after `.` or `,`, and a field may pass 59.
+pub fn parse_time(text: &str) -> Option<Duration> {
+    let mut fields = text.trim().rsplit(':');
+    let seconds = fields.next()?.replace(',', ".");
+    let plain = seconds.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    let mut total: f64 = seconds.parse().ok().filter(|_| plain)?;
+    for (unit, field) in [60.0, 3600.0].into_iter().zip(&mut fields) {
+        total += unit * f64::from(field.parse::<u32>().ok()?);
+    }
+    Duration::try_from_secs_f64(total).ok().filter(|_| fields.next().is_none())
 }
 
 /// Hands out names for the files of one folder: legal on every system, and distinct even where

@@ -32,6 +32,9 @@ pub struct Event {
 }
 
 impl Cue {
+    /// The latest frame and the greatest length that anything may ask for: about 24 hours.
+    pub const MAX_FRAMES: u64 = 5_200_000;
+
     /// A cue without calls.
     pub fn new(setup: Setup) -> Self {
         Self { setup, events: Vec::new(), frames: None }
@@ -80,6 +83,10 @@ impl Performance {
         let mut events = cue.events.clone();
         events.sort_by_key(|event| event.frame);
         Ok(Self { engine: Engine::new(&cue.setup)?, events: events.into(), next_event: 0 })
+    }
+
+    pub(crate) fn has_calls_left(&self) -> bool {
+        self.next_event < self.events.len()
     }
 
     #[inline]

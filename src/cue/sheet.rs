@@ -16,8 +16,7 @@ use crate::{files, text};
 
 const FORMAT: u64 = 1;
 const MAX_SHEET_BYTES: u64 = 16 << 20;
-/// About 24 hours.
-const MAX_FRAMES: u64 = 5_200_000;
+const MAX_FRAMES: u64 = Cue::MAX_FRAMES;
 
 /// A cue sheet, read but not yet tied to the file that it names.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -76,7 +75,7 @@ impl Sheet {
         let sheet: Self = serde_json::from_str(json).map_err(|error| parse_error(&error))?;
         let last = sheet.events.iter().map(|event| event.frame).chain(sheet.frames).max();
         match last {
-            Some(frame @ MAX_FRAMES..) => Err(Error::limit(format!(
+            Some(frame) if frame > MAX_FRAMES => Err(Error::limit(format!(
                 "frame {frame} is past the limit of {MAX_FRAMES} frames (24 hours)"
             ))),
             _ => Ok(sheet),

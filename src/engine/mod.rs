@@ -8,6 +8,7 @@ mod call;
 mod effect;
 mod frame;
 mod modulation;
+mod parts;
 mod pitch;
 mod player;
 mod playhead;
@@ -23,6 +24,7 @@ use std::sync::Arc;
 pub use call::Call;
 pub use frame::{Frame, VoiceId};
 pub(crate) use frame::{Route, Sounding};
+pub(crate) use parts::{Controls, HeldFrame, held_note};
 pub(crate) use playhead::{POSITION_BITS, Playhead, Run};
 pub use setup::{Flags, Params, Setup};
 pub use status::{Position, VoiceStatus};
@@ -231,6 +233,19 @@ impl Engine {
 
     pub(crate) fn generation(&self) -> Generation {
         self.rules.generation
+    }
+
+    /// Whether the music will play no more rows unless a call makes it.
+    pub(crate) fn music_has_stopped(&self) -> bool {
+        let song_is_over = self.song.transport.song_end && self.song.transport.speed == 0;
+        self.paused
+            || self.music == Music::Held
+            || (self.jingle.is_none() && (song_is_over || self.song().is_silence()))
+    }
+
+    /// How many times the song itself, never a jingle, has reached its end.
+    pub(crate) fn passes(&self) -> u32 {
+        self.song.transport.passes
     }
 
     /// Lets held notes go into their release, as when a player's hands leave the keys.

@@ -65,6 +65,24 @@ impl Engine {
         channels.chain(effects).map(|(id, voice)| self.status(id, voice))
     }
 
+    /// A voice's own sound over the latest frame, for an oscilloscope. Empty if it was silent.
+    #[cfg(feature = "playback")]
+    pub(crate) fn scope(&self, id: VoiceId) -> Vec<f32> {
+        let heard =
+            self.soundings.iter().find(|sounding| sounding.voice == id && sounding.level > 0);
+        let Some(&sounding) = heard else { return Vec::new() };
+        let (frame, mut values) = (Frame::new(self), vec![0.0; sounding.samples as usize]);
+        let (bank, gain) = (frame.bank(id), sounding.level as f32 * frame.gain_per_level() / 128.0);
+        super::Sounding { half_rate: false, ..sounding }.walk(|run| {
+            for (index, value) in (0..).zip(&mut values[run.first..][..run.count]) {
+                let offset = run.position.wrapping_add(index * run.step) >> POSITION_BITS;
+                let byte = bank.image.tail(sounding.sample.address + offset as u32).first();
+                *value = byte.map_or(0.0, |byte| f32::from((byte ^ bank.silence()) as i8) * gain);
+            }
+        });
+        values
+    }
+
     fn status(&self, id: VoiceId, voice: &Voice) -> VoiceStatus {
         let sounding = self.soundings.iter().find(|sounding| sounding.voice == id);
         VoiceStatus {

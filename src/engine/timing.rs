@@ -19,8 +19,13 @@ pub struct Timing {
 impl Timing {
     /// Reads through the song once. A song cannot jump, so that is at most 255 patterns of 511 rows.
     pub fn of(song: &Song) -> Self {
+        Self::adjusted(song, 0)
+    }
+
+    /// As [`Self::of`], under [`Params::speed_adjust`](super::Params::speed_adjust).
+    pub fn adjusted(song: &Song, speed_adjust: i8) -> Self {
         let mut timing = Self { frames: 0, loop_frame: None, order_frames: Vec::new() };
-        for time in row_times(song, 0) {
+        for time in row_times(song, speed_adjust) {
             if time.pass > 0 {
                 timing.loop_frame = timing.order_frames.get(time.order).copied();
                 break;

@@ -40,7 +40,7 @@ pub(super) struct Voice {
     pub(super) seq_fade: i16,
 
     pub(super) seq_index: u16,
-    seq_period: u8,
+    pub(super) seq_period: u8,
     seq_timer: u8,
     seq_repeats: u8,
 

@@ -110,6 +110,11 @@ impl Song {
         Self::blank(Address(0), driver, Arc::new(bank))
     }
 
+    /// Whether this is [`Self::silent`].
+    pub(crate) fn is_silence(&self) -> bool {
+        self.address == Address(0)
+    }
+
     /// One empty row on one channel, with the settings that hold where a header has none.
     pub(super) fn blank(address: Address, driver: Driver, bank: Arc<Bank>) -> Self {
         Self {

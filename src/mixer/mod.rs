@@ -7,3 +7,4 @@ pub(crate) mod studio;
 
 pub use exact::{ExactMixer, Mixed};
 pub use stem::Stem;
+pub use studio::{Interpolation, StudioMixer, StudioOptions};

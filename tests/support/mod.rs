@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "no one test program uses all of it")]
 
+pub(crate) mod pulse;
+
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;

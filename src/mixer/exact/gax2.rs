@@ -11,7 +11,7 @@ pub(super) fn mix(frame: Frame<'_>, bus: &mut Bus, filter: &mut Lowpass, out: &m
         stream.clear();
     }
     if let Some(taps) = frame.reverb() {
-        stream.bus.delay.run(taps, frame.engine().rate(), &mut stream.bus.sums.0[..samples]);
+        stream.bus.reverberate(taps, frame.engine().rate(), samples);
     }
     stream.add(Route::Dry);
     // With nothing mixed, the filter runs on what the last frame left.
@@ -48,6 +48,9 @@ impl Stream<'_> {
         let kernel = self.bus.fetcher.kernel;
         for sounding in self.frame.routed(route) {
             self.clear();
+            if !self.bus.hears(sounding) {
+                continue;
+            }
             if sounding.half_rate {
                 self.add_at_half_rate(sounding);
             } else if sounding.level != 0 {

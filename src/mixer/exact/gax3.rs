@@ -42,7 +42,7 @@ impl<'a> Stream<'a> {
         let (boost, kernel) = (self.frame.boost(), self.bus.fetcher.kernel);
         for sounding in self.frame.routed(route) {
             self.has_voices = true;
-            if sounding.level != 0 {
+            if sounding.level != 0 && self.bus.hears(sounding) {
                 let bytes = self.bus.fetcher.frame(sounding, self.frame.bank(sounding.voice));
                 kernel.add_unsigned(
                     bytes,
@@ -60,7 +60,8 @@ impl<'a> Stream<'a> {
         let sums = &mut self.bus.sums.0[..self.samples];
         let offset = self.bias.wrapping_mul(16);
         sums.iter_mut().for_each(|sum| *sum = sum.wrapping_sub(offset));
-        self.bus.delay.run(taps, self.frame.engine().rate(), sums);
+        self.bus.reverberate(taps, self.frame.engine().rate(), self.samples);
+        let sums = &mut self.bus.sums.0[..self.samples];
         self.bias = self.bias.wrapping_add(REVERB_BIAS);
         let offset = self.bias.wrapping_mul(16);
         sums.iter_mut().for_each(|sum| *sum = sum.wrapping_add(offset));

@@ -5,10 +5,11 @@ mod fetch;
 mod gax2;
 mod gax3;
 
+use super::Stem;
 use super::kernel::{BLOCK, Instructions};
-use crate::engine::{Engine, Frame};
+use crate::engine::{Engine, Frame, Route, Sounding};
 use crate::error::Result;
-use crate::gax::{Generation, MixRate};
+use crate::gax::{Generation, MixRate, Tap};
 use delay::DelayLine;
 use fetch::Fetcher;
 
@@ -43,6 +44,33 @@ struct Bus {
     sums: Box<Aligned<[u16; MAX_SAMPLES]>>,
     fetcher: Fetcher,
     delay: DelayLine,
+    stem: Option<Stem>,
+}
+
+impl Bus {
+    /// Whether a voice adds anything to what is being mixed.
+    fn hears(&self, sounding: &Sounding) -> bool {
+        match self.stem {
+            None => true,
+            Some(Stem::Reverb) => sounding.route == Route::Wet,
+            Some(stem) => stem.holds(sounding.voice),
+        }
+    }
+
+    /// Runs the reverb on the first `samples` sums, which must be signed.
+    fn reverberate(&mut self, taps: [Tap; 3], rate: MixRate, samples: usize) {
+        let sums = &mut self.sums.0[..samples];
+        match self.stem {
+            None => self.delay.run(taps, rate, sums),
+            Some(Stem::Reverb) => {
+                let mut dry = [0; MAX_SAMPLES];
+                dry[..samples].copy_from_slice(sums);
+                self.delay.run(taps, rate, sums);
+                sums.iter_mut().zip(dry).for_each(|(sum, dry)| *sum = sum.wrapping_sub(dry));
+            }
+            Some(_) => {}
+        }
+    }
 }
 
 /// Keeps vector loads and stores within cache lines.
@@ -68,12 +96,18 @@ impl ExactMixer {
                 sums: Box::new(Aligned([0; MAX_SAMPLES])),
                 fetcher,
                 delay: DelayLine::default(),
+                stem: None,
             },
             filter: gax2::Lowpass::default(),
             epoch: None,
             music: vec![0; engine.rate().samples_per_frame()],
             effects: engine.fx_rate().map(|rate| vec![0; rate.samples_per_frame()]),
         })
+    }
+
+    /// From now on mixes only one part. Each part is rounded and clipped to 8 bits on its own.
+    pub(crate) fn isolate(&mut self, stem: Stem) {
+        self.bus.stem = Some(stem);
     }
 
     /// Mixes one frame. It allocates only for the first frame after the driver has started up.

@@ -3,14 +3,23 @@
 mod a2m;
 #[cfg(feature = "anm")]
 mod anm;
+mod completions;
+mod cue;
+mod devices;
 mod export;
 mod fx;
 mod info;
 pub(crate) mod input;
+mod interrupt;
 pub(crate) mod outcome;
+mod play;
 pub(crate) mod print;
 mod project;
+mod render;
+pub(crate) mod save;
+pub(crate) mod sound;
 mod speech;
+pub(crate) mod time;
 
 use std::process::ExitCode;
 
@@ -31,6 +40,12 @@ struct Cli {
 enum Command {
     /// List a file's songs and effect banks
     Info(info::Args),
+    /// Play songs, with a status line
+    Play(play::Args),
+    /// Write songs as WAV or FLAC files
+    Render(render::Args),
+    /// Render or play a sheet of timed driver calls
+    Cue(cue::Args),
     /// Convert music for other tools
     #[command(subcommand)]
     Export(export::Command),
@@ -48,12 +63,25 @@ enum Command {
     #[cfg(feature = "anm")]
     #[command(subcommand)]
     Anm(anm::Command),
+    /// List the sound devices
+    Devices(devices::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, or write one for each command
+    Man(completions::ManArgs),
 }
 
 pub(crate) fn main() -> ExitCode {
     let cli = Cli::parse();
     let Some(command) = cli.command else { return outcome::exit_code(tui::run(cli.workstation)) };
+    interrupt::clean_up_on_signals();
     outcome::exit_code(match command {
+        Command::Play(args) => play::run(args),
+        Command::Render(args) => render::run(args),
+        Command::Cue(args) => cue::run(args),
+        Command::Devices(args) => devices::run(args),
+        Command::Completions { shell } => completions::script(shell),
+        Command::Man(args) => completions::man(args),
         Command::Export(command) => export::run(command),
         Command::Info(args) => info::run(args),
         Command::Fx(command) => fx::run(command),

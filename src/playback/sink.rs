@@ -1,0 +1,173 @@
+//! Where samples go: a device, or nowhere in real time while there is none.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use cpal::traits::StreamTrait;
+use ringbuf::HeapProd;
+use ringbuf::traits::Observer;
+
+use super::device::{self, Connection, DeviceOptions, FALLBACK_RATE, Output};
+use super::feed::{Clock, Feed, Stereo};
+use crate::error::Result;
+
+const RETRY: Duration = Duration::from_secs(1);
+/// A device that has asked for nothing for this long is gone. A sleeping PulseAudio sink takes two
+/// seconds to wake.
+const STALL: Duration = Duration::from_secs(4);
+/// What the ring gains after each underrun, and keeps beyond the device's largest request.
+const MARGIN_MS: usize = 4;
+const MAX_GROWTH_MS: usize = 200;
+
+pub(super) struct Sink {
+    pub(super) ring: HeapProd<Stereo>,
+    pub(super) rate: u32,
+    pub(super) output: Output,
+    pub(super) clock: Arc<Clock>,
+    options: DeviceOptions,
+    end: End,
+    running: bool,
+}
+
+enum End {
+    Device {
+        stream: cpal::Stream,
+        lost: Arc<AtomicBool>,
+        last_taken: (u64, Instant),
+    },
+    Nowhere {
+        feed: Feed,
+        drained_to: Instant,
+        next_try: Instant,
+        attempt: Option<JoinHandle<Result<Connection>>>,
+    },
+}
+
+impl End {
+    fn nowhere(feed: Feed) -> Self {
+        Self::Nowhere {
+            feed,
+            drained_to: Instant::now(),
+            next_try: Instant::now() + RETRY,
+            attempt: None,
+        }
+    }
+}
+
+impl Sink {
+    pub(super) fn open(options: DeviceOptions) -> Self {
+        let clock = Arc::default();
+        let (ring, feed) = device::ring(FALLBACK_RATE, &clock);
+        let (output, end) = (Output::Missing(String::new()), End::nowhere(feed));
+        let mut sink =
+            Self { ring, rate: FALLBACK_RATE, output, clock, options, end, running: false };
+        match device::connect(&sink.options, &sink.clock) {
+            Ok(connection) => sink.attach(connection, 0),
+            Err(error) => sink.output = Output::Missing(error.to_string()),
+        }
+        sink
+    }
+
+    fn attach(&mut self, connection: Connection, time: u64) {
+        let Connection { stream, ring, name, rate, lost } = connection;
+        self.clock.restart_at(time);
+        self.end = End::Device { stream, lost, last_taken: (time, Instant::now()) };
+        (self.ring, self.rate, self.output, self.running) =
+            (ring, rate, Output::Device(name), false);
+    }
+
+    fn detach(&mut self, time: u64) {
+        let (ring, feed) = device::ring(self.rate, &self.clock);
+        let dead = std::mem::replace(&mut self.end, End::nowhere(feed));
+        // Closing a stream whose server has hung can block.
+        let _ = thread::Builder::new().spawn(move || drop(dead));
+        self.clock.restart_at(time);
+        self.ring = ring;
+        if let Output::Device(name) = &self.output {
+            self.output = Output::Lost(name.clone());
+        }
+    }
+
+    /// Notices a device going or coming, and returns whether one did. `time` is that of the next
+    /// sample to be pushed.
+    pub(super) fn tend(&mut self, time: u64) -> bool {
+        let now = Instant::now();
+        match &mut self.end {
+            End::Device { lost, last_taken, .. } => {
+                if self.clock.taken() != last_taken.0 || !self.running {
+                    *last_taken = (self.clock.taken(), now);
+                }
+                let stall = STALL + Duration::from_millis(self.options.buffer_ms.into());
+                let gone = lost.load(Ordering::Relaxed) || now - last_taken.1 > stall;
+                if gone {
+                    self.detach(time);
+                }
+                gone
+            }
+            End::Nowhere { feed, drained_to, next_try, attempt } => {
+                let due = ((now - *drained_to).as_secs_f64() * f64::from(self.rate)).floor();
+                *drained_to += Duration::from_secs_f64(due / f64::from(self.rate));
+                feed.discard(if self.running { due as usize } else { 0 });
+                // Probing can take a while, so it has its own thread and the clock runs on.
+                if attempt.is_none() && now >= *next_try {
+                    let (options, clock) = (self.options.clone(), Arc::clone(&self.clock));
+                    *attempt = thread::Builder::new()
+                        .spawn(move || device::connect(&options, &clock))
+                        .ok();
+                    *next_try = now + RETRY;
+                }
+                let found = attempt
+                    .take_if(|attempt| attempt.is_finished())
+                    .and_then(|it| it.join().ok()?.ok());
+                found.map(|connection| self.attach(connection, time)).is_some()
+            }
+        }
+    }
+
+    /// How many samples the ring is short of.
+    pub(super) fn wanted(&self) -> usize {
+        let per_ms = self.rate as usize / 1000;
+        let asked = self.options.buffer_samples(self.rate) as usize / 2;
+        let growth =
+            (self.clock.underruns() as usize).saturating_mul(MARGIN_MS).min(MAX_GROWTH_MS) * per_ms;
+        let target = match self.end {
+            End::Device { .. } => {
+                asked.max(self.clock.largest_request()) + MARGIN_MS * per_ms + growth
+            }
+            // Time would be lost whenever the thread slept longer than the ring lasts.
+            End::Nowhere { .. } => 3 * asked,
+        };
+        target.saturating_sub(self.ring.occupied_len()).min(self.ring.vacant_len())
+    }
+
+    /// How long the ring may be left alone.
+    pub(super) fn patience(&self) -> Duration {
+        if self.running {
+            Duration::from_millis((self.options.buffer_ms / 8).clamp(1, 20).into())
+        } else {
+            RETRY / 2
+        }
+    }
+
+    /// A stopped stream costs no processor time.
+    pub(super) fn set_running(&mut self, running: bool) {
+        if std::mem::replace(&mut self.running, running) == running {
+            return;
+        }
+        match &mut self.end {
+            End::Device { stream, .. } if running => {
+                // A stream that does not start is noticed as a stall.
+                let _ = stream.play();
+            }
+            // One that cannot pause has to be fed on.
+            End::Device { stream, .. } => self.running = stream.pause().is_err(),
+            End::Nowhere { drained_to, .. } => *drained_to = Instant::now(),
+        }
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        self.running
+    }
+}

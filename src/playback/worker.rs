@@ -1,0 +1,225 @@
+//! The render thread: it obeys commands, mixes the decks and keeps the ring full.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+
+use ringbuf::traits::{Consumer, Producer};
+use ringbuf::{HeapCons, HeapProd};
+
+use super::deck::Deck;
+use super::feed::Stereo;
+use super::sink::Sink;
+use super::{DeviceOptions, Shared, Snapshot};
+use crate::engine::Call;
+use crate::mixer::StudioOptions;
+use crate::render::MixerKind;
+
+/// The share of the way that a level moves in each sample: a few milliseconds in all.
+const SMOOTHING: f32 = 1.0 / 128.0;
+/// Below this a level has arrived, which also keeps it from becoming denormal.
+const ARRIVED: f32 = 1e-3;
+/// The device is stopped after this many seconds of silence have been heard.
+const IDLE_SECONDS: u64 = 1;
+
+pub(super) enum Command {
+    Load(Option<Box<Deck>>, u64),
+    Audition(Option<Box<Deck>>, u64),
+    AuditionCall(Call),
+    Pause(bool),
+    Seek(u64),
+    Loop(Option<Range<u64>>),
+    Mute(u32),
+    Volume(f32),
+    Mixer(MixerKind, StudioOptions),
+    Call(Call),
+    Quit,
+}
+
+pub(super) struct Worker {
+    commands: HeapCons<Command>,
+    snapshots: HeapProd<Snapshot>,
+    shared: Arc<Shared>,
+    sink: Sink,
+    music: Option<Box<Deck>>,
+    audition: Option<Box<Deck>>,
+    serial: u64,
+    audition_serial: u64,
+    paused: bool,
+    smoother: Smoother,
+    /// Of the next sample to be pushed.
+    time: u64,
+    last_sound: Option<u64>,
+    /// Whether the display has yet to be told of a change.
+    changed: bool,
+}
+
+impl Worker {
+    pub(super) fn connect(
+        options: DeviceOptions,
+        commands: HeapCons<Command>,
+        snapshots: HeapProd<Snapshot>,
+    ) -> Self {
+        let sink = Sink::open(options);
+        let (output, clock) = (Mutex::new(sink.output.clone()), Arc::clone(&sink.clock));
+        Self {
+            commands,
+            snapshots,
+            shared: Arc::new(Shared { output, sample_rate: sink.rate.into(), clock }),
+            sink,
+            music: None,
+            audition: None,
+            serial: 0,
+            audition_serial: 0,
+            paused: false,
+            smoother: Smoother {
+                volume: 1.0,
+                wanted_volume: 1.0,
+                last: [0.0; 2],
+                remnant: [0.0; 2],
+            },
+            time: 0,
+            last_sound: None,
+            changed: false,
+        }
+    }
+
+    pub(super) fn shared(&self) -> Arc<Shared> {
+        Arc::clone(&self.shared)
+    }
+
+    pub(super) fn run(mut self) {
+        loop {
+            while let Some(command) = self.commands.try_pop() {
+                if matches!(command, Command::Quit) {
+                    return;
+                }
+                self.obey(command);
+            }
+            if self.sink.tend(self.time) {
+                *self.shared.output.lock().unwrap_or_else(PoisonError::into_inner) =
+                    self.sink.output.clone();
+                self.shared.sample_rate.store(self.sink.rate, Ordering::Relaxed);
+                self.match_rate();
+            }
+            self.fill();
+            let preparing = self.music.as_mut().is_some_and(|music| music.prepare_seeks());
+            if self.sink.is_running() || !preparing {
+                thread::park_timeout(self.sink.patience());
+            }
+        }
+    }
+
+    fn match_rate(&mut self) {
+        self.music
+            .iter_mut()
+            .chain(&mut self.audition)
+            .for_each(|deck| deck.set_rate(self.sink.rate));
+    }
+
+    fn obey(&mut self, command: Command) {
+        if matches!(
+            command,
+            Command::Load(..) | Command::Pause(_) | Command::Seek(_) | Command::Mixer(..)
+        ) {
+            self.smoother.cut();
+        }
+        match (command, &mut self.music) {
+            (Command::Load(deck, serial), _) => (self.music, self.serial) = (deck, serial),
+            (Command::Audition(deck, serial), _) => {
+                self.smoother.let_go(self.audition.as_ref().map_or([0.0; 2], |old| old.upcoming()));
+                (self.audition, self.audition_serial) = (deck, serial);
+            }
+            (Command::AuditionCall(call), _) => {
+                self.audition.iter_mut().for_each(|deck| deck.call(&call))
+            }
+            (Command::Pause(paused), _) => self.paused = paused,
+            (Command::Volume(volume), _) => self.smoother.wanted_volume = volume,
+            (Command::Seek(frame), Some(music)) => music.seek(frame),
+            (Command::Loop(frames), Some(music)) => music.set_loop(frames),
+            (Command::Mute(mask), Some(music)) => music.set_muted_channels(mask),
+            (Command::Mixer(mixer, studio), Some(music)) => music.set_mixer(mixer, studio),
+            (Command::Call(call), Some(music)) => music.call(&call),
+            (Command::Quit, _) | (_, None) => {}
+        }
+        self.match_rate();
+        self.changed = true;
+    }
+
+    fn fill(&mut self) {
+        self.audition.take_if(|deck| deck.is_finished());
+        let playing = !self.paused && self.music.as_ref().is_some_and(|music| !music.is_finished());
+        if playing || self.audition.is_some() {
+            self.last_sound = Some(self.time);
+        }
+        let idle_from = self.last_sound.map(|time| time + IDLE_SECONDS * u64::from(self.sink.rate));
+        let active = idle_from.is_some_and(|time| self.sink.clock.heard() < time);
+        if self.changed {
+            // When nothing plays the clock may stand still, so the display must not wait for it.
+            self.publish(if active { self.time } else { 0 });
+        }
+        if active || self.sink.is_running() {
+            (0..self.sink.wanted()).for_each(|_| self.push_sample());
+        }
+        self.sink.set_running(active);
+    }
+
+    fn push_sample(&mut self) {
+        let music = self.music.as_mut().filter(|_| !self.paused);
+        let (music, starts_frame) = music.map(|deck| deck.next()).unwrap_or_default();
+        let (audition, audition_moves) =
+            self.audition.as_mut().map(|deck| deck.next()).unwrap_or_default();
+        if let Some(deck) = self.audition.as_ref().filter(|_| audition_moves) {
+            // A display that has fallen behind misses a frame.
+            let _ = self
+                .snapshots
+                .try_push(Snapshot { time: self.time, ..Snapshot::of(deck, self.audition_serial) });
+        }
+        if starts_frame {
+            self.publish(self.time);
+        }
+        let sample = self.smoother.apply([music[0] + audition[0], music[1] + audition[1]]);
+        self.time += u64::from(self.sink.ring.try_push(sample).is_ok());
+    }
+
+    fn publish(&mut self, time: u64) {
+        let snapshot =
+            self.music.as_ref().map(|music| Snapshot { time, ..Snapshot::of(music, self.serial) });
+        self.changed = snapshot.is_some_and(|snapshot| self.snapshots.try_push(snapshot).is_err());
+    }
+}
+
+/// Keeps changes of volume, and cuts in the sound, from clicking.
+struct Smoother {
+    volume: f32,
+    wanted_volume: f32,
+    last: Stereo,
+    /// The value at which the sound was cut off, dying away.
+    remnant: Stereo,
+}
+
+impl Smoother {
+    fn cut(&mut self) {
+        self.remnant = self.last;
+        // What follows silence keeps its attack.
+        if self.last != [0.0; 2] {
+            self.volume = 0.0;
+        }
+    }
+
+    /// For a sound that is cut off at `value` while others go on.
+    fn let_go(&mut self, value: Stereo) {
+        self.remnant = [0, 1].map(|side| self.remnant[side] + value[side] * self.volume);
+    }
+
+    fn apply(&mut self, sample: Stereo) -> Stereo {
+        let towards = |value: f32, goal: f32| {
+            if (goal - value).abs() < ARRIVED { goal } else { value + (goal - value) * SMOOTHING }
+        };
+        self.volume = towards(self.volume, self.wanted_volume);
+        self.remnant = self.remnant.map(|value| towards(value, 0.0));
+        self.last = [0, 1].map(|side| sample[side] * self.volume + self.remnant[side]);
+        self.last
+    }
+}

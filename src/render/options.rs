@@ -1,0 +1,169 @@
+//! What can be chosen about a rendering.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::cue::Cue;
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::gax::MixRate;
+use crate::mixer::{Mixed, Stem, StudioOptions};
+
+/// Which mixer makes the sound.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum MixerKind {
+    /// The console's own sound: 8 bits, mono, without interpolation.
+    #[default]
+    Exact,
+    /// The same music at full quality, in stereo.
+    Studio,
+}
+
+/// The output's sample rate.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Rate {
+    /// The driver's own, so that the exact mix is not resampled.
+    Native,
+    /// Within [`Rate::RANGE`].
+    Hz(u32),
+}
+
+impl Rate {
+    /// The rates that can be asked for.
+    pub const RANGE: RangeInclusive<u32> = 8000..=192_000;
+}
+
+/// What happens after the last pass of a song that loops. One that stops always rings out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
+pub enum Ending {
+    /// A fade, except that a jingle, or a song whose loop has no notes, plays once and rings out.
+    #[default]
+    Auto,
+    /// The song plays on under a fade.
+    Fade,
+    /// The song stops, and its last notes ring out.
+    Stop,
+    /// One pass, and just enough of the next for a seamless loop: see
+    /// [`Renderer::loop_samples`](super::Renderer::loop_samples).
+    LoopPoints,
+}
+
+/// A fixed length, counted from [`RenderOptions::start`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Length {
+    /// It includes the fade.
+    Time(Duration),
+    /// Video frames, just as the driver plays them: nothing rings out, and nothing fades unasked.
+    Frames(u64),
+}
+
+impl Length {
+    /// As long as anything may be, for playing a song until told to stop.
+    pub const LONGEST: Self = Self::Frames(Cue::MAX_FRAMES);
+}
+
+/// Which of the driver's streams to render. GAX 3 has a second one when effects have their own rate.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Streams {
+    /// Their sum, as the hardware plays it. Raw bytes cannot be summed, and give the first.
+    #[default]
+    Both,
+    /// The first alone.
+    Music,
+    /// The second alone. For [`Rate::Native`] it has its own rate.
+    Effects,
+}
+
+impl Streams {
+    /// The rate of what [`Self::bytes`] picks.
+    pub(super) fn rate(self, engine: &Engine) -> Result<MixRate> {
+        let rate = if self == Self::Effects { engine.fx_rate() } else { Some(engine.rate()) };
+        rate.ok_or_else(|| {
+            Error::request("there is no second stream: the effects are mixed at the music's rate")
+        })
+    }
+
+    pub(super) fn bytes(self, mixed: Mixed<'_>) -> &[i8] {
+        mixed.effects.filter(|_| self == Self::Effects).unwrap_or(mixed.music)
+    }
+}
+
+/// How to render. The default is the exact mix at 48 kHz: two passes and a fade.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct RenderOptions {
+    /// Which mixer makes the sound.
+    pub mixer: MixerKind,
+    /// For [`MixerKind::Studio`].
+    pub studio: StudioOptions,
+    /// The output's sample rate.
+    pub rate: Rate,
+    /// Passes before the ending, at least 1. The intro is played once.
+    pub loops: u32,
+    /// What follows them.
+    pub ending: Ending,
+    /// Overrides the length that passes and ending give, and that of the cue.
+    pub length: Option<Length>,
+    /// By default 10 seconds, or a tenth of a [`Length::Time`] if that is less.
+    pub fade: Option<Duration>,
+    /// Counted from [`Self::start`].
+    pub fade_in: Duration,
+    /// How much of the beginning to leave out.
+    pub start: Duration,
+    /// What every sample is multiplied by.
+    pub gain: f32,
+    /// A bit for each channel to silence, channel 0 being the lowest.
+    pub muted_channels: u32,
+    /// Render only this part.
+    pub stem: Option<Stem>,
+    /// For [`MixerKind::Exact`].
+    pub streams: Streams,
+}
+
+impl Default for RenderOptions {
+    fn default() -> Self {
+        Self {
+            mixer: MixerKind::default(),
+            studio: StudioOptions::default(),
+            rate: Rate::Hz(48_000),
+            loops: 2,
+            ending: Ending::default(),
+            length: None,
+            fade: None,
+            fade_in: Duration::ZERO,
+            start: Duration::ZERO,
+            gain: 1.0,
+            muted_channels: 0,
+            stem: None,
+            streams: Streams::default(),
+        }
+    }
+}
+
+impl RenderOptions {
+    pub(crate) fn check(&self) -> Result<()> {
+        let (lowest, highest) = Rate::RANGE.into_inner();
+        let cut_into = !self.start.is_zero() || !self.fade_in.is_zero() || self.length.is_some();
+        let fault = match self.rate {
+            Rate::Hz(hz) if !Rate::RANGE.contains(&hz) => {
+                format!("the rate must be from {lowest} to {highest} Hz, not {hz}")
+            }
+            _ if self.streams != Streams::Both && self.mixer != MixerKind::Exact => {
+                "only the exact mixer has a second stream".into()
+            }
+            _ if self.loops == 0 => "the number of loops must be at least 1".into(),
+            _ if !self.gain.is_finite() => format!("the gain must be a number, not {}", self.gain),
+            _ if self.ending == Ending::LoopPoints && cut_into => {
+                "loop points do not go with a start, a fade-in or a length".into()
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::request(fault))
+    }
+}

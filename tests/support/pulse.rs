@@ -1,0 +1,140 @@
+//! A private PulseAudio server with a null sink, and a recording of what is played on it.
+
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+pub(crate) const RATE: usize = 48_000;
+
+pub(crate) struct Pulse {
+    server: Option<Process>,
+    folder: TempDir,
+}
+
+/// Ends with the test, whether that passes or not.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub(crate) fn wait_until(what: &str, mut done: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while !done() {
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+impl Pulse {
+    pub(crate) fn start() -> Self {
+        let mut pulse = Self::stopped();
+        pulse.restart();
+        pulse
+    }
+
+    /// A place where no server answers, and where ALSA has no card.
+    pub(crate) fn stopped() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("alsa.conf"), "").unwrap();
+        Self { server: None, folder }
+    }
+
+    pub(crate) fn stop(&mut self) {
+        self.server = None;
+        let _ = std::fs::remove_file(self.socket());
+    }
+
+    pub(crate) fn restart(&mut self) {
+        self.stop();
+        let protocol = format!(
+            "module-native-protocol-unix auth-anonymous=1 socket={}",
+            self.socket().display()
+        );
+        let sink = format!(
+            "module-null-sink sink_name=null rate={RATE} channels=2 format=s16le norewinds=1"
+        );
+        let server = Command::new("pulseaudio")
+            .args([
+                "-n",
+                "--daemonize=no",
+                "--exit-idle-time=-1",
+                "--use-pid-file=no",
+                "--disable-shm",
+            ])
+            .args(["-L", &sink, "-L", &protocol])
+            .envs(self.env())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("pulseaudio is needed: see scripts/with-deps");
+        self.server = Some(Process(server));
+        wait_until("PulseAudio", || self.socket().exists());
+    }
+
+    fn socket(&self) -> PathBuf {
+        self.folder.path().join("socket")
+    }
+
+    /// The variables that keep a program to this server.
+    pub(crate) fn env(&self) -> Vec<(&'static str, String)> {
+        let folder = self.folder.path().display().to_string();
+        vec![
+            ("PULSE_SERVER", format!("unix:{}", self.socket().display())),
+            ("ALSA_CONFIG_PATH", format!("{folder}/alsa.conf")),
+            ("XDG_RUNTIME_DIR", folder.clone()),
+            ("XDG_CONFIG_HOME", folder.clone()),
+            ("HOME", folder),
+        ]
+    }
+
+    /// Returns once sound is flowing into the recording.
+    pub(crate) fn record(&self) -> Recorder {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let process = Command::new("parec")
+            .args([
+                "-d",
+                "null.monitor",
+                "--raw",
+                "--format=s16le",
+                "--channels=2",
+                "--latency-msec=50",
+            ])
+            .arg(format!("--rate={RATE}"))
+            .envs(self.env())
+            .stdout(file.reopen().unwrap())
+            .spawn()
+            .expect("parec is needed: see scripts/with-deps");
+        let recorder = Recorder { _process: Process(process), file };
+        wait_until("the recording to start", || recorder.len() > 0);
+        recorder
+    }
+}
+
+pub(crate) struct Recorder {
+    _process: Process,
+    file: tempfile::NamedTempFile,
+}
+
+impl Recorder {
+    /// How many samples of each channel have been recorded.
+    pub(crate) fn len(&self) -> usize {
+        self.file.as_file().metadata().unwrap().len() as usize / 4
+    }
+
+    /// Waits until this much more has been recorded.
+    pub(crate) fn wait(&self, seconds: f64) {
+        let wanted = self.len() + (seconds * RATE as f64) as usize;
+        wait_until("the recording", || self.len() >= wanted);
+    }
+
+    /// The left channel so far.
+    pub(crate) fn left(&self) -> Vec<i16> {
+        let bytes = std::fs::read(self.file.path()).unwrap();
+        bytes.chunks_exact(4).map(|sample| i16::from_le_bytes([sample[0], sample[1]])).collect()
+    }
+}
