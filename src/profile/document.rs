@@ -36,6 +36,10 @@ pub(super) fn read(path: &Path) -> Result<String> {
 }
 
 impl Document {
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        Self::parse(&read(path)?).map_err(|error| error.in_file(path))
+    }
+
     pub(super) fn parse(text: &str) -> Result<Self> {
         #[derive(Deserialize)]
         struct Version {

@@ -86,7 +86,7 @@ impl Profile {
             profile.lay_over(path, document);
         }
         if let Some(path) = chosen {
-            let document = Document::parse(&document::read(path)?).map_err(|e| e.in_file(path))?;
+            let document = Document::open(path)?;
             if document.specificity() > 0 && !profile.cartridge.fits(&document) {
                 profile.warnings.push(format!("{} is for another game or release", path.display()));
             }
@@ -213,6 +213,19 @@ impl Profile {
         let (path, saved) = self.save(|file| edit::set_table(file, table))?;
         self.merged.effects.overlay(saved.effects);
         Ok(path)
+    }
+
+    /// Whether saving `table` in the file at `path` would lose another table that is there.
+    ///
+    /// # Errors
+    /// If the file exists and cannot be read.
+    pub fn saving_would_replace(&self, path: &Path, table: &TableDefinition) -> Result<bool> {
+        if !path.exists() {
+            return Ok(false);
+        }
+        let old = Document::open(path)?.effects;
+        let is_same = (&old.layout, &old.rows) == (&table.layout, &table.rows);
+        Ok((old.layout.is_some() || old.rows.is_some()) && !is_same)
     }
 
     /// Puts a table in force without saving it, so that it can be tried.

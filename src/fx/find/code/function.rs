@@ -1,0 +1,80 @@
+//! What is kept of a function once it has been read.
+
+use super::value::{Terms, Value};
+use crate::image::Address;
+
+/// The address of an instruction, with bit 0 set for Thumb.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Place(pub(crate) u32);
+
+impl Place {
+    pub(crate) fn address(self) -> Address {
+        Address(self.0 & !1)
+    }
+
+    pub(crate) fn is_thumb(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    /// Another address in the same instruction set.
+    pub(super) fn moved_to(self, address: u32) -> Self {
+        Self(if self.is_thumb() { address | 1 } else { address & !3 })
+    }
+
+    pub(super) fn after(self, len: u32) -> Self {
+        Self(self.0.wrapping_add(len))
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Function {
+    pub(crate) entry: Place,
+    pub(crate) terms: Terms,
+    /// With those of the functions that it hands an array's element to.
+    pub(crate) calls: Vec<Call>,
+    /// Only of values that could be, or come from, a table.
+    pub(crate) stores: Vec<Store>,
+    /// The words that it loads from its literal pool.
+    pub(crate) literals: Vec<u32>,
+    /// What it leaves in r0.
+    pub(crate) result: Option<Value>,
+    /// The instructions that were followed.
+    pub(crate) steps: usize,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Call {
+    pub(crate) site: Address,
+    /// A [`Place`], if it is known.
+    pub(crate) target: Value,
+    pub(crate) arguments: [Value; 4],
+    /// If r0 points at a halfword that was just written: it and the fields after it.
+    pub(crate) block: Option<Box<Block>>,
+    /// Whether the function itself makes it, and not one that it calls.
+    pub(crate) is_own: bool,
+    /// Whether it is a jump that does not come back.
+    pub(crate) is_tail: bool,
+}
+
+/// The fields of the block that `GAX2_fx` takes.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Block {
+    pub(crate) number: Value,
+    pub(crate) voice: Option<Value>,
+    pub(crate) priority: Option<Value>,
+    pub(crate) note: Option<Value>,
+    pub(crate) volume: Option<Value>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Store {
+    pub(crate) address: Value,
+    pub(crate) value: Value,
+}
+
+impl Call {
+    /// Where an effect's number would be.
+    pub(crate) fn number(&self) -> Value {
+        self.block.as_ref().map_or(self.arguments[0], |block| block.number)
+    }
+}

@@ -1,0 +1,171 @@
+//! Finding a game's effect table by reading its code.
+//!
+//! Every function is interpreted with unknown arguments ([`code`]). A number that is loaded from an
+//! array and passed to a call makes that array a candidate ([`lookup`]). It is then weighed by how
+//! much the call looks like the driver's ([`driver`]), how its function is used, and how its data
+//! fits the bank ([`extent`]).
+
+mod code;
+mod direct;
+mod driver;
+mod evidence;
+mod extent;
+mod lookup;
+mod tables;
+
+use std::fmt;
+
+use serde::Serialize;
+
+use self::code::Program;
+use self::direct::Direct;
+use self::driver::Driver;
+use self::extent::Surroundings;
+use self::tables::{Proposal, Search};
+use super::TableLayout;
+use crate::gax::FxBank;
+use crate::image::Image;
+
+const MAX_CANDIDATES: usize = 5;
+/// The weight of evidence that makes a table more than a guess.
+const CONVINCING: i32 = 6;
+/// The weight with which a call is taken for the driver's without other support.
+const LIKELY_DRIVER: i32 = 3;
+/// A table that reaches less of the bank than this, and is not asked by number, serves one purpose.
+const GENERAL_COVERAGE: f32 = 0.4;
+
+/// What the search concludes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// The game has a table, and it is the first candidate.
+    Table,
+    /// The game passes bank numbers to the driver. Candidates are lists for one purpose.
+    Direct,
+    /// There is too little evidence either way. Candidates are only worth a listen.
+    Unsure,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// Something that may be the game's table.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// Where it is, and the columns whose meaning the code shows.
+    pub layout: TableLayout,
+    /// Whether the count comes from the data, for want of a range check in the code.
+    pub count_is_estimate: bool,
+    /// What speaks for it and against it, in sentences.
+    pub evidence: Vec<String>,
+}
+
+/// The outcome of [`find`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The conclusion.
+    pub verdict: Verdict,
+    /// The best five at most, best first.
+    pub candidates: Vec<Candidate>,
+    /// What led to the verdict, beyond the candidates' own evidence.
+    pub evidence: Vec<String>,
+}
+
+/// Searches the code and data of `image` for the table that a game keeps in front of `fx`.
+pub fn find(image: &Image, fx: &FxBank) -> Finding {
+    let mut driver = Driver::by_signature(image);
+    let program = Program::read(image, &driver.anchors(image, fx.address));
+    driver.learn(&program, fx.address);
+    let search =
+        Search { program: &program, driver: &driver, data: &Surroundings::new(&program, fx) };
+    let mut proposals = ranked(search.in_code());
+    let (verdict, mut evidence) = judge(proposals.first(), direct::find(&search));
+    match verdict {
+        Verdict::Unsure => {
+            proposals.extend(search.in_data(fx.address));
+            proposals = ranked(proposals);
+        }
+        _ => proposals
+            .retain(|proposal| is_general(proposal) || proposal.driver_weight >= LIKELY_DRIVER),
+    }
+    if !program.is_complete {
+        let limit = code::MAX_INSTRUCTIONS;
+        evidence.push(format!(
+            "Only the code nearest the sound code was read: the limit is {limit} instructions."
+        ));
+    }
+    let best = proposals.into_iter().take(MAX_CANDIDATES);
+    Finding { verdict, candidates: best.map(|proposal| proposal.candidate).collect(), evidence }
+}
+
+/// Best first, and each table once.
+fn ranked(mut proposals: Vec<Proposal>) -> Vec<Proposal> {
+    let key =
+        |one: &Proposal| (is_general(one), one.weight, one.uses, (one.coverage * 1000.0) as u32);
+    proposals.sort_by_key(|proposal| std::cmp::Reverse(key(proposal)));
+    let mut kept: Vec<Proposal> = Vec::new();
+    for proposal in proposals {
+        let new = &proposal.candidate.layout;
+        match kept.iter().position(|old| overlap(&old.candidate.layout, new)) {
+            Some(index) => complete(&mut kept[index].candidate, &proposal.candidate),
+            None if kept.len() < 4 * MAX_CANDIDATES => kept.push(proposal),
+            None => {}
+        }
+    }
+    kept
+}
+
+fn overlap(a: &TableLayout, b: &TableLayout) -> bool {
+    a.address < b.row_address(b.count) && b.address < a.row_address(a.count)
+}
+
+/// Another function that uses the same table may check the range that the best one does not.
+fn complete(best: &mut Candidate, other: &Candidate) {
+    let (own, seen) = (&mut best.layout, &other.layout);
+    let is_same = (own.address, own.stride, own.first, own.bank)
+        == (seen.address, seen.stride, seen.first, seen.bank);
+    let is_close = 4 * seen.count.abs_diff(own.count) <= own.count;
+    if is_same && is_close && best.count_is_estimate && !other.count_is_estimate {
+        (own.count, best.count_is_estimate) = (seen.count, false);
+        best.evidence
+            .push(format!("But another function checks the range, which makes it {}.", seen.count));
+    }
+    if is_same {
+        own.priority = own.priority.or(seen.priority);
+        own.volume = own.volume.or(seen.volume);
+    }
+}
+
+/// Whether it could be the table for all of a game's sounds.
+fn is_general(proposal: &Proposal) -> bool {
+    let goes_to_driver = proposal.driver_weight >= LIKELY_DRIVER;
+    proposal.driver_weight > 0
+        && proposal.weight >= CONVINCING
+        && (proposal.is_asked_by_number || goes_to_driver && proposal.coverage >= GENERAL_COVERAGE)
+}
+
+fn judge(best: Option<&Proposal>, direct: Option<Direct>) -> (Verdict, Vec<String>) {
+    let table = best.filter(|best| is_general(best));
+    // A game that passes bank numbers may still have a list of them all, for its sound test.
+    let outweighs = |direct: &Direct| {
+        table.is_none_or(|table| {
+            let lead = direct.evidence.weight - table.driver_weight;
+            lead >= 0 && direct.calls > 2 * table.uses
+                || lead >= LIKELY_DRIVER && table.driver_weight < LIKELY_DRIVER
+        })
+    };
+    match (direct.filter(outweighs), table) {
+        (Some(direct), _) => (Verdict::Direct, direct.evidence.reasons),
+        (None, Some(_)) => (Verdict::Table, Vec::new()),
+        (None, None) => {
+            let reason = "No code was found that clearly gives the driver constants, or numbers from a table.";
+            (Verdict::Unsure, vec![reason.into()])
+        }
+    }
+}
