@@ -80,8 +80,10 @@ impl Collision {
     /// level. The air in a block is tinted too, since a ladder has no solid pixel.
     pub fn chart(&self, under: Option<&Picture>) -> Result<Picture> {
         let solid_alpha = if under.is_some() { 0xA0 } else { 0xFF };
+        let mut colours = [[0; 3]; 256];
+        self.legend.iter().for_each(|line| colours[usize::from(line.value)] = line.rgb);
         let map = self.draw(under, |value, solid| {
-            let [red, green, blue] = colour_of(value);
+            let [red, green, blue] = colours[usize::from(value)];
             let air_alpha = if value == 0 { 0 } else { 0x48 };
             [red, green, blue, if solid { solid_alpha } else { air_alpha }]
         })?;
@@ -145,9 +147,10 @@ impl Decoder {
         let mut readings = Vec::new();
         let used = blocks.last_key_value().map_or(0, |(&value, _)| usize::from(value) + 1);
         let tiles = self.collision_tiles(source, used, &mut readings)?;
-        let line = |(value, blocks): (u8, u32)| {
+        let line = |(index, (value, blocks)): (usize, (u8, u32))| {
             let name = self.settings.collision_names.get(&value.into()).cloned();
-            CollisionValue { value, name, blocks, rgb: colour_of(value) }
+            let rgb = if value == 0 { [0; 3] } else { colour_of(index) };
+            CollisionValue { value, name, blocks, rgb }
         };
         Ok(Collision {
             name: source.name.clone(),
@@ -160,7 +163,7 @@ impl Decoder {
                 .iter()
                 .map(|tile| tile.iter().map(|row| row.count_ones()).sum())
                 .collect(),
-            legend: blocks.into_iter().map(line).collect(),
+            legend: blocks.into_iter().enumerate().map(line).collect(),
             tiles,
             readings,
         })

@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
+use super::footer::Footers;
 use super::labels::LabelRun;
-use super::level::Footers;
 use super::script_search::FoundScripts;
 use super::{Basis, Reading, Settings};
 use crate::error::{Error, Result};

@@ -33,13 +33,10 @@ fn dots(character: char) -> u16 {
     }
 }
 
-/// A colour that a value has in every chart. Steps of the golden angle keep hues well apart.
-pub(super) fn colour_of(value: u8) -> [u8; 3] {
-    if value == 0 {
-        return [0; 3];
-    }
-    let hue = f32::from(value) * 0.381_966;
-    let depth = [1.0, 0.72, 0.5][usize::from(value / 2 % 3)];
+/// The colour for one line of a legend. Steps of the golden angle keep the hues well apart.
+pub(super) fn colour_of(line: usize) -> [u8; 3] {
+    let hue = line as f32 * 0.381_966;
+    let depth = [1.0, 0.7, 0.45][line / 8 % 3];
     [0.0, 2.0 / 3.0, 1.0 / 3.0].map(|phase: f32| {
         let level = (((hue + phase).fract() * 6.0 - 3.0).abs() - 1.0).clamp(0.0, 1.0);
         (255.0 - (1.0 - level) * depth * 235.0) as u8

@@ -18,6 +18,7 @@ mod collision;
 mod decoder;
 mod fields;
 mod fixed;
+mod footer;
 mod glyphs;
 mod keyframe;
 mod labels;

@@ -17,7 +17,7 @@ const WHAT: &str = "a dialogue script";
 pub(super) const MAX_COMMANDS: usize = 4096;
 const MAGIC: u8 = 5;
 const END_TYPE: u8 = 5;
-const HEAD_LEN: usize = 5;
+pub(super) const HEAD_LEN: usize = 5;
 const FIXED_STRIDES: std::ops::RangeInclusive<u8> = 6..=64;
 
 /// How far apart a script's commands lie, which the notes do not say. It is written as a number
@@ -119,6 +119,8 @@ pub enum Skip {
     Magic,
     /// It is text, and its character is not a portrait on show.
     NoPortrait,
+    /// It is a keyframe's sound trigger that is turned off.
+    Muted,
 }
 
 impl fmt::Display for Skip {
@@ -127,6 +129,7 @@ impl fmt::Display for Skip {
             Self::SkipByte => "its skip byte is set",
             Self::Magic => "its magic byte is not 5",
             Self::NoPortrait => "its character is not on show",
+            Self::Muted => "it is muted",
         })
     }
 }
@@ -206,9 +209,13 @@ impl Head {
         self.has_magic() && self.kind == END_TYPE
     }
 
+    pub(super) fn runs(self) -> bool {
+        self.has_magic() && self.skip == 0
+    }
+
     /// An end that is skipped does not end the script.
     pub(super) fn ends(self) -> bool {
-        self.is_end_type() && self.skip == 0
+        self.runs() && self.kind == END_TYPE
     }
 }
 

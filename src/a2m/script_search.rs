@@ -3,14 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::action::parameter_len;
 use super::decoder::before;
-use super::script::{Head, MAX_COMMANDS, detect_stride};
-use super::{ScriptSource, Settings, Stride};
+use super::script::{HEAD_LEN, Head, MAX_COMMANDS, detect_stride};
+use super::{Action, ScriptSource, Settings, Stride};
 use crate::image::{Address, Image};
 
 /// Bytes 2 to 4 of an end command that runs: no skip, the magic byte, the type.
 const END_MARK: [u8; 3] = [0, 5, 5];
+/// How many end commands are followed up.
+const MAX_SCRIPTS: usize = 1 << 16;
 const END_VALUE: u16 = 2;
 const LAST_TYPE: u8 = 0x14;
 /// Two minutes. No script is likely to wait longer.
@@ -39,7 +40,7 @@ impl FoundScripts {
             let tails = strides.iter().map(|&stride| Tail::back_from(image, end, stride, 0));
             tails.min_by_key(|tail| Reverse(tail.len))
         };
-        let tails: Vec<_> = ends(image).filter_map(longest).collect();
+        let tails: Vec<_> = ends(image).take(MAX_SCRIPTS).filter_map(longest).collect();
         let usual = settings.stride.or_else(|| usual_stride(&tails));
         for tail in tails {
             let lenient =
@@ -65,6 +66,18 @@ fn ends(image: &Image) -> impl Iterator<Item = Head> {
         .filter_map(|address| Head::at(image, address))
 }
 
+/// Whether a command is one that maps and pictures, which are full of small numbers, seldom imitate.
+/// A script that does anything has one, since text needs a portrait.
+fn is_telling(image: &Image, head: Head) -> bool {
+    head.runs()
+        && match Action::read(head.kind, image.tail(head.address + HEAD_LEN as u32)) {
+            Action::ShowPortrait { side, zero, .. } => side <= 1 && zero == 0,
+            Action::ShowText { .. } | Action::ShowTextBox { .. } => false,
+            Action::HidePortrait { .. } | Action::Unknown {} => false,
+            _ => true,
+        }
+}
+
 /// The stride that the most commands have.
 fn usual_stride(tails: &[Tail]) -> Option<Stride> {
     let mut commands = BTreeMap::<Stride, usize>::new();
@@ -81,7 +94,7 @@ struct Tail {
     end: Head,
     stride: Stride,
     len: usize,
-    /// Whether a command has a known type other than 0, which any zero byte would pass for.
+    /// Whether a command [`is_telling`].
     telling: bool,
 }
 
@@ -100,7 +113,7 @@ impl Tail {
         for (len, head) in (2..=MAX_COMMANDS).zip(std::iter::successors(previous(&end), previous)) {
             if head.has_magic() {
                 (tail.start, tail.len) = (head.address, len);
-                tail.telling |= head.kind != 0 && parameter_len(head.kind).is_some();
+                tail.telling |= is_telling(image, head);
             } else if len - tail.len > patience {
                 break;
             }

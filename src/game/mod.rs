@@ -26,6 +26,7 @@ use std::sync::Arc;
 pub use contents::Container;
 pub use games::Games;
 pub use speech::Speech;
+pub use sounds::{Scene, Sound, SoundUse, SoundUses};
 pub use track::{Rip, Selector, Track};
 
 use self::open::Opening;

@@ -12,4 +12,5 @@ mod properties;
 mod readings;
 mod saves;
 mod scan;
+mod sounds;
 mod text;

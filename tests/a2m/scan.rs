@@ -71,7 +71,7 @@ fn other_games_yield_nothing_and_are_told_so() {
     for game in ["pebble-knight", "turbo-turnip", "kelp-patrol", "attic-golf"].map(Game::new) {
         assert_nothing(&game.json("scan"));
         assert_eq!(game.listing("scan"), "");
-        for command in ["text", "dialogue", "level", "sprite"] {
+        for command in ["text", "dialogue", "level", "sprite", "sounds"] {
             assert!(error_of(&mut game.command(command)).contains("not a game on A2M's engine"));
         }
     }
@@ -103,6 +103,8 @@ fn noise_and_other_games_after_a_game_add_nothing_to_it() {
             .flat_map(|name| Game::new(name).bytes()),
     );
     bytes.extend(noise(8 << 20));
+    // Maps and pictures are made of small numbers.
+    bytes.extend(noise(1 << 20).iter().map(|byte| byte & 7));
     assert_eq!(decoder(&bytes, "").scan(&[]).unwrap(), alone);
 }
 

@@ -5,8 +5,9 @@ use gaxdeck::game::Game;
 use gaxdeck::{Address, Result};
 use serde_json::json;
 
-use super::common::{self, GameArgs, PictureArgs, Place, field};
+use super::common::{self, GameArgs, PictureArgs, field};
 use super::palette::web_colour;
+use super::place::{self, Place};
 use super::tilemap::{self, GraphicsArgs};
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::print::{self, Table};
@@ -61,10 +62,10 @@ pub(super) fn run(args: &Args) -> Outcome {
         |_| {},
         |game, decoder| {
             let mut sources =
-                common::chosen(args.at.as_ref(), decoder.settings().collisions.clone())?;
+                place::chosen(args.at.as_ref(), decoder.settings().collisions.clone())?;
             sources.iter_mut().try_for_each(|source| complete(args, decoder, source))?;
             if let Some(path) = &args.picture.output {
-                let collision = decoder.collision(common::only(&sources, "--output")?)?;
+                let collision = decoder.collision(place::only(&sources, "--output")?)?;
                 let picture = draw(args, decoder, &collision)?;
                 common::note_readings(&collision.readings);
                 let size = format_args!("{}x{} pixels", picture.width(), picture.height());
@@ -73,7 +74,7 @@ pub(super) fn run(args: &Args) -> Outcome {
                 let key = args.game.json.then_some("collisions");
                 common::list_all(game, key, &sources, |source| decoder.collision(source), list)
             } else {
-                Ok(query(args, game, &decoder.collision(common::only(&sources, "--pixel")?)?)?)
+                Ok(query(args, game, &decoder.collision(place::only(&sources, "--pixel")?)?)?)
             }
         },
     )

@@ -3,7 +3,8 @@
 use gaxdeck::Result;
 use gaxdeck::a2m::{Action, Command, Script, Stride};
 
-use super::common::{self, GameArgs, Place};
+use super::common::{self, GameArgs};
+use super::place::{self, Place};
 use crate::cli::outcome::Outcome;
 use crate::cli::print::Table;
 
@@ -28,7 +29,7 @@ pub(super) fn run(args: &Args) -> Outcome {
             let message = "this game's cutscenes have another format, which is undocumented";
             return Err(gaxdeck::Error::new(gaxdeck::ErrorKind::Unsupported, message).into());
         }
-        let mut sources = common::chosen(args.at.as_ref(), decoder.scripts())?;
+        let mut sources = place::chosen(args.at.as_ref(), decoder.scripts())?;
         sources.iter_mut().for_each(|source| source.stride = args.stride.or(source.stride));
         let key = args.game.json.then_some("scripts");
         common::list_all(game, key, &sources, |source| decoder.script(source), list)

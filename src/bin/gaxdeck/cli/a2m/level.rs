@@ -3,7 +3,8 @@
 use gaxdeck::a2m::{Layer, Level, ObjectChunk};
 use gaxdeck::{Address, Result};
 
-use super::common::{self, GameArgs, Place, field, joined, unknown};
+use super::common::{self, GameArgs, field, joined, unknown};
+use super::place::{self, Place};
 use crate::cli::outcome::Outcome;
 use crate::cli::print::{self, Table};
 
@@ -33,7 +34,7 @@ pub(super) fn run(args: &Args) -> Outcome {
                     false => list_chunks(&chunks),
                 }?);
             }
-            let mut sources = common::chosen(args.at.as_ref(), decoder.levels())?;
+            let mut sources = place::chosen(args.at.as_ref(), decoder.levels())?;
             sources.iter_mut().for_each(|source| source.chunks.extend(&args.chunk));
             let key = args.game.json.then_some("levels");
             common::list_all(game, key, &sources, |source| decoder.level(source), list)

@@ -8,11 +8,14 @@ mod level;
 mod movement;
 mod palette;
 mod password;
+mod place;
 mod save;
 mod scan;
+mod sounds;
 mod sprite;
 mod text;
 mod tilemap;
+mod uses;
 
 use super::outcome::Outcome;
 
@@ -20,6 +23,8 @@ use super::outcome::Outcome;
 pub(crate) enum Command {
     /// Recognise the engine and find its labels, song table, text, levels, scripts and objects
     Scan(scan::Args),
+    /// List where each song and effect is used; play or render a scene
+    Sounds(Box<sounds::Args>),
     /// List a game's text, or turn text into glyph bytes and back
     Text(text::Args),
     /// List the commands of dialogue scripts
@@ -45,6 +50,7 @@ pub(crate) enum Command {
 pub(crate) fn run(command: Command) -> Outcome {
     match command {
         Command::Scan(args) => scan::run(&args),
+        Command::Sounds(args) => sounds::run(&args),
         Command::Text(args) => text::run(&args),
         Command::Dialogue(args) => dialogue::run(&args),
         Command::Level(args) => level::run(&args),

@@ -1,13 +1,12 @@
 //! `gaxdeck a2m movement`.
 
 use gaxdeck::Address;
+use gaxdeck::gax::FRAMES_PER_SECOND;
 use serde_json::json;
 
 use super::common::{self, GameArgs};
 use crate::cli::outcome::Outcome;
 use crate::cli::print::Table;
-
-const FRAMES_PER_SECOND: f64 = 16_777_216.0 / 280_896.0;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {

@@ -4,7 +4,8 @@ use gaxdeck::a2m::{Decoder, Palette};
 use gaxdeck::{Address, Result};
 use serde::Serialize;
 
-use super::common::{self, GameArgs, PictureArgs, Place, Source};
+use super::common::{self, GameArgs, PictureArgs};
+use super::place::{self, Place, Source};
 use crate::cli::outcome::Outcome;
 use crate::cli::print::{self, counted};
 
@@ -68,10 +69,10 @@ pub(super) fn run(args: &Args) -> Outcome {
         Place::is_address(args.at.as_ref()),
         |_| {},
         |game, decoder| {
-            let sources = common::chosen(args.at.as_ref(), known(decoder))?;
+            let sources = place::chosen(args.at.as_ref(), known(decoder))?;
             if let Some(path) = &args.picture.output {
                 let palette =
-                    decoder.palette(common::only(&sources, "--output")?.address, args.count)?;
+                    decoder.palette(place::only(&sources, "--output")?.address, args.count)?;
                 return args.picture.write(
                     path,
                     &palette.picture()?.to_png()?,

@@ -8,8 +8,9 @@ use gaxdeck::files;
 use gaxdeck::game::Game;
 use gaxdeck::text::FileNames;
 
-use super::common::{self, GameArgs, PictureArgs, Place, field, unknown};
+use super::common::{self, GameArgs, PictureArgs, field, unknown};
 use super::palette;
+use super::place::{self, Place, nth};
 use crate::cli::input;
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::print::{self, Table, counted};
@@ -48,7 +49,7 @@ pub(super) fn run(args: &Args) -> Outcome {
         Place::is_address(args.at.as_ref()),
         |_| {},
         |game, decoder| {
-            let mut sources = common::chosen(args.at.as_ref(), decoder.objects())?;
+            let mut sources = place::chosen(args.at.as_ref(), decoder.objects())?;
             let palette = palette::address_of(args.palette.as_ref(), decoder)?;
             for source in &mut sources {
                 source.palette = palette.or(source.palette);
@@ -57,7 +58,7 @@ pub(super) fn run(args: &Args) -> Outcome {
             match &args.picture.output {
                 Some(folder) if args.all => draw_all(args, game, decoder, &sources, folder),
                 Some(path) => {
-                    let sprite = open(decoder, common::only(&sources, "--output without --all")?)?;
+                    let sprite = open(decoder, place::only(&sources, "--output without --all")?)?;
                     draw(args, &sprite, path)
                 }
                 None => {
@@ -78,15 +79,6 @@ pub(super) fn run(args: &Args) -> Outcome {
             }
         },
     )
-}
-
-fn nth<'a, T>(items: &'a [T], index: usize, noun: &str) -> Result<&'a T> {
-    items.get(index).ok_or_else(|| {
-        common::refusal(format!(
-            "there is no {noun} {index}: it has {}, from 0",
-            counted(items.len(), noun)
-        ))
-    })
 }
 
 fn animations<'a>(args: &Args, object: &'a Object) -> Result<&'a [Animation]> {
@@ -144,7 +136,7 @@ fn draw_all(
     sources: &[ObjectSource],
     folder: &Path,
 ) -> Outcome {
-    if folder == Path::new("-") {
+    if crate::cli::save::is_stdout(folder) {
         return Err(Failure::Usage("--all needs a folder as its --output".into()));
     }
     files::create_folder(folder)?;

@@ -3,8 +3,9 @@
 use gaxdeck::a2m::{Decoder, MetatileEntry, Picture, Tilemap, TilemapSource};
 use gaxdeck::{Address, Result};
 
-use super::common::{self, GameArgs, PictureArgs, Place, field};
+use super::common::{self, GameArgs, PictureArgs, field};
 use super::palette;
+use super::place::{self, Place};
 use crate::cli::outcome::Outcome;
 use crate::cli::print;
 
@@ -64,8 +65,7 @@ pub(super) fn run(args: &Args) -> Outcome {
         Place::is_address(args.at.as_ref()),
         |_| {},
         |game, decoder| {
-            let mut sources =
-                common::chosen(args.at.as_ref(), decoder.settings().tilemaps.clone())?;
+            let mut sources = place::chosen(args.at.as_ref(), decoder.settings().tilemaps.clone())?;
             sources
                 .iter_mut()
                 .try_for_each(|source| args.graphics.apply(source, args.tiles, decoder))?;
@@ -79,7 +79,7 @@ pub(super) fn run(args: &Args) -> Outcome {
                     list,
                 );
             };
-            let picture = draw(decoder, common::only(&sources, "--output")?, "--tiles")?;
+            let picture = draw(decoder, place::only(&sources, "--output")?, "--tiles")?;
             let size = format_args!("{}x{} pixels", picture.width(), picture.height());
             args.picture.write(path, &picture.to_png()?, size)
         },

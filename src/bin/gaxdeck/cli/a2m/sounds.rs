@@ -1,0 +1,174 @@
+//! `gaxdeck a2m sounds`.
+
+use std::path::{Path, PathBuf};
+
+use gaxdeck::Result;
+use gaxdeck::a2m::{Basis, Decoder, ObjectSource, ScriptSource, Settings, Stride};
+use gaxdeck::cue::{Cue, Sheet};
+use gaxdeck::export::audio::Recording;
+use gaxdeck::files;
+use gaxdeck::game::{Game, Scene, SoundUses};
+
+use super::common::{self, GameArgs, SongTableArgs};
+use super::place::{self, Place, Source};
+use super::uses;
+use crate::cli::outcome::{Failure, Outcome};
+use crate::cli::play::{self, DeviceArgs};
+use crate::cli::print;
+use crate::cli::save::{self, Named, SaveArgs};
+use crate::cli::sound::SoundArgs;
+
+#[derive(Debug, clap::Args)]
+#[command(group = clap::ArgGroup::new("scene").args(["script", "object"]))]
+#[command(group = clap::ArgGroup::new("result").args(["json", "output", "sheet", "play"]))]
+pub(crate) struct Args {
+    #[command(flatten)]
+    game: GameArgs,
+    #[command(flatten)]
+    songs: SongTableArgs,
+    /// The scene is this dialogue script: its address, or its name in the profile
+    #[arg(long, value_name = "PLACE")]
+    script: Option<Place>,
+    /// The length of that script's commands [default: found from the data]
+    #[arg(long, requires = "script")]
+    stride: Option<Stride>,
+    /// The scene is an animation of this object: its address, or its name in the profile
+    #[arg(long, value_name = "PLACE")]
+    object: Option<Place>,
+    /// Which animation, from 0 in the order of the object's list
+    #[arg(long, value_name = "N", requires = "object")]
+    animation: Option<usize>,
+    /// Go through the scene this many times
+    #[arg(long, value_name = "COUNT", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    repeat: u32,
+    /// Render the scene to this file; - is standard output
+    #[arg(short, long, value_name = "PATH", requires = "scene")]
+    output: Option<PathBuf>,
+    /// Write the scene as a cue sheet; - is standard output
+    #[arg(long, value_name = "PATH", requires = "scene")]
+    sheet: Option<PathBuf>,
+    /// Play the scene
+    #[arg(long, requires = "scene")]
+    play: bool,
+    #[command(flatten)]
+    device: DeviceArgs,
+    #[command(flatten)]
+    save: SaveArgs,
+    #[command(flatten)]
+    sound: SoundArgs,
+}
+
+pub(super) fn run(args: &Args) -> Outcome {
+    let place = args.script.as_ref().or(args.object.as_ref());
+    args.game.with_decoder(
+        Place::is_address(place),
+        |settings| adjust(args, settings),
+        |game, decoder| {
+            let chosen = choose(args, decoder)?;
+            let mut uses = game.sound_uses_in(decoder)?;
+            let Some(is_chosen) = chosen else {
+                uses.warnings.iter().for_each(print::warning);
+                return Ok(uses::list_all(game, &uses, args.game.json)?);
+            };
+            uses.scenes.retain(is_chosen);
+            if args.output.is_none() && args.sheet.is_none() && !args.play {
+                return Ok(uses::list_scenes(game, &uses, args.game.json)?);
+            }
+            match &uses.scenes[..] {
+                [] => Err(common::refusal("this scene has no sound").into()),
+                [scene] => perform(args, game, &uses, scene),
+                scenes => Err(Failure::Usage(format!(
+                    "choose an --animation; those with sound are {}",
+                    common::joined(scenes.iter().filter_map(|scene| scene.animation))
+                ))),
+            }
+        },
+    )
+}
+
+/// Makes sure that the chosen scene is read, whether or not the scan would find it.
+fn adjust(args: &Args, settings: &mut Settings) {
+    args.songs.apply(settings);
+    if let Some(Ok(mut script)) =
+        args.script.as_ref().map(|place| place.among::<ScriptSource>(&settings.scripts))
+    {
+        script.stride = args.stride.or(script.stride);
+        settings.scripts.insert(0, script);
+    }
+    if let Some(Ok(object)) =
+        args.object.as_ref().map(|place| place.among::<ObjectSource>(&settings.objects))
+    {
+        settings.objects.insert(0, object);
+    }
+}
+
+/// The test for the scenes that the user chose, once it is clear that they can be decoded.
+fn choose(args: &Args, decoder: &Decoder) -> Result<Option<impl Fn(&Scene) -> bool + use<>>> {
+    let (settings, animation) = (decoder.settings(), args.animation);
+    let (address, is_object) = match (&args.script, &args.object) {
+        (Some(place), _) => (decoder.script(&place.among(&settings.scripts)?)?.address, false),
+        (_, Some(place)) => {
+            let source = place.among(&settings.objects)?;
+            place::nth(&decoder.object(&source)?.animations, animation.unwrap_or(0), "animation")?;
+            (source.address(), true)
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(move |scene: &Scene| {
+        scene.address == address
+            && scene.animation.is_some() == is_object
+            && animation.is_none_or(|index| scene.animation == Some(index))
+    }))
+}
+
+fn perform(args: &Args, game: &Game, uses: &SoundUses, scene: &Scene) -> Outcome {
+    let mut cue = game.scene_cue(uses, scene, args.repeat)?;
+    args.sound.mixer.override_params(&mut cue.setup.params);
+    common::note_readings(&scene.readings);
+    if uses.table_basis != Basis::Given {
+        print::note(format_args!("effect table: {}", uses.table_origin));
+    }
+    let mut refused = cue.events.iter().zip(cue.returns()?).filter(|(_, voice)| *voice == Some(-1));
+    if let Some((event, _)) = refused.next() {
+        print::warning(format_args!(
+            "frame {}: the driver has no voice free for an effect",
+            event.frame
+        ));
+    }
+    if let Some(path) = &args.sheet {
+        return Ok(write_sheet(args, game, &cue, path)?);
+    }
+    let name = scene.to_string();
+    let mut recording = Recording::new(cue, args.sound.options_for_cue()?);
+    recording.metadata.title.clone_from(&name);
+    match &args.output {
+        Some(path) => args.save.save_one(Named { name, recording }, path),
+        None => play::play(&[recording], 0, &args.device),
+    }
+}
+
+fn write_sheet(args: &Args, game: &Game, cue: &Cue, path: &Path) -> Result<()> {
+    let to_stdout = save::is_stdout(path);
+    let json = Sheet::of(cue, image_path(game, (!to_stdout).then_some(path))?).to_json()?;
+    if to_stdout {
+        return json.lines().try_for_each(print::line);
+    }
+    files::write(path, json.as_bytes(), args.save.overwrite())?;
+    print::note(format_args!(
+        "Wrote {} ({})",
+        path.display(),
+        print::counted(cue.events.len(), "call")
+    ));
+    Ok(())
+}
+
+/// The game's file as a sheet must name it: from the sheet's folder if it lies there, else in full.
+fn image_path(game: &Game, sheet: Option<&Path>) -> Result<PathBuf> {
+    // A built-in game has no file, and a member of an archive none of its own.
+    let Ok(image) = game.location().canonicalize().or_else(|_| game.path().canonicalize()) else {
+        return Ok(game.path().into());
+    };
+    let sheet = sheet.map(std::path::absolute).transpose()?;
+    let folder = sheet.and_then(|sheet| sheet.parent()?.canonicalize().ok());
+    Ok(folder.and_then(|folder| image.strip_prefix(folder).ok()).unwrap_or(&image).into())
+}

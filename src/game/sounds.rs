@@ -1,1 +1,0 @@
-//! Where a game uses each sound.
