@@ -9,7 +9,7 @@ pub(super) static FILTERS: LazyLock<Filters> = LazyLock::new(Filters::design);
 
 /// In radians per sample: where the interpolator is exact. It is within -82 dB of that up to a
 /// fifth of its rate, which is 0.4 of the sample's, and best in the bass.
-const EXACT_AT: [f64; POINTS / 2] = [0.12, 0.62, 1.02, 1.24];
+const EXACT_AT: [f64; POINTS / 2] = [0.01, 0.62, 1.02, 1.24];
 
 #[derive(Debug)]
 pub(super) struct Filters {

@@ -1,6 +1,9 @@
 //! A look-ahead limiter, where the driver would clip. Below its ceiling it is only a delay.
 //!
 //! It decides on a gain for each block of a third of a millisecond, and draws lines between them.
+//! A lone peak, such as a drum's, gets a dip of a few milliseconds, which costs little more loudness
+//! than clipping does. Peaks that keep coming draw a slow gain down, so that a loud note is turned
+//! down as a whole and not distorted.
 
 use super::stereo::Stereo;
 
@@ -9,10 +12,14 @@ const CEILING: f32 = 0.995;
 const BLOCKS_PER_SECOND: u32 = 3000;
 /// How the gain eases down before a peak: a window over as many blocks, which sums to 1.
 const ATTACK: [f32; 6] = [0.0625, 0.1875, 0.25, 0.25, 0.1875, 0.0625];
-/// The blocks for which a peak counts, so that the gain does not follow the waves of a bass note.
-const HOLD: usize = 40;
-/// The share of the way back to unity that the gain then goes in each block.
-const RELEASE: f32 = 1.0 / 100.0;
+/// The blocks by which the sound is delayed, and for which a peak holds the quick gain down.
+const LOOK_AHEAD: usize = ATTACK.len() + 1;
+/// The blocks for which a peak draws the slow gain down: longer than half a wave of the lowest bass.
+const HOLD: usize = 48;
+/// The share of its way that each gain goes in a block.
+const QUICK_RELEASE: f32 = 1.0 / 6.0;
+const SLOW_ATTACK: f32 = 1.0 / 200.0;
+const SLOW_RELEASE: f32 = 1.0 / 60.0;
 /// A reduction this small is over.
 const NEGLIGIBLE: f32 = 1e-5;
 
@@ -22,12 +29,14 @@ pub(super) struct Limiter {
     /// The samples of the present block so far, and their peak.
     filled: usize,
     peak: f32,
-    /// Of the latest blocks, in a ring.
+    /// Of the latest blocks, the newest last.
     peaks: [f32; HOLD],
-    cursor: usize,
+    slow: f32,
     /// The latest gains before easing, the newest last.
     held: [f32; ATTACK.len()],
     gain: f32,
+    /// Whether no peak is left to hold or to recover from.
+    is_idle: bool,
     /// A gain for each sample of the frame, and up to a block more that are already decided.
     gains: Vec<f32>,
     decided: usize,
@@ -38,15 +47,16 @@ pub(super) struct Limiter {
 impl Limiter {
     pub(super) fn new(rate_hz: u32, longest_frame: usize) -> Self {
         let block_len = rate_hz.div_ceil(BLOCKS_PER_SECOND) as usize;
-        let room = longest_frame + (ATTACK.len() + 1) * block_len;
+        let room = longest_frame + LOOK_AHEAD * block_len;
         Self {
             block_len,
             filled: 0,
             peak: 0.0,
             peaks: [0.0; HOLD],
-            cursor: 0,
+            slow: 1.0,
             held: [1.0; ATTACK.len()],
             gain: 1.0,
+            is_idle: true,
             gains: vec![1.0; longest_frame + block_len],
             decided: block_len,
             delayed: [vec![0.0; room], vec![0.0; room]],
@@ -60,7 +70,7 @@ impl Limiter {
     }
 
     pub(super) fn latency(&self) -> usize {
-        (ATTACK.len() + 1) * self.block_len
+        LOOK_AHEAD * self.block_len
     }
 
     /// Interleaves `part` into `out`, delayed, and at the gain that keeps `whole` below the ceiling.
@@ -98,26 +108,36 @@ impl Limiter {
     }
 
     fn end_block(&mut self) {
-        self.filled = 0;
         let latest = std::mem::take(&mut self.peak);
-        self.peaks[self.cursor] = latest;
-        self.cursor = (self.cursor + 1) % HOLD;
-        let gains = &mut self.gains[self.decided..][..self.block_len];
-        self.decided += self.block_len;
-        if latest <= CEILING && self.gain == 1.0 && self.held[ATTACK.len() - 1] == 1.0 {
-            return gains.fill(1.0);
+        let range = self.decided..self.decided + self.block_len;
+        (self.filled, self.decided) = (0, range.end);
+        if latest <= CEILING && self.is_idle {
+            return self.gains[range].fill(1.0);
         }
-
-        let reduction = (1.0 - self.held[ATTACK.len() - 1]) * (1.0 - RELEASE);
-        let released = if reduction < NEGLIGIBLE { 1.0 } else { 1.0 - reduction };
-        self.held.copy_within(1.., 0);
-        self.held[ATTACK.len() - 1] = released.min(CEILING / peak(&self.peaks));
-        let next = self.held.iter().zip(ATTACK).map(|(gain, weight)| gain * weight).sum();
+        let next = self.next_gain(latest);
         let last = std::mem::replace(&mut self.gain, next);
-        let slope = (next - last) / gains.len() as f32;
-        for (index, gain) in gains.iter_mut().enumerate() {
+        let slope = (next - last) / range.len() as f32;
+        for (index, gain) in self.gains[range].iter_mut().enumerate() {
             *gain = last + slope * index as i32 as f32;
         }
+    }
+
+    fn next_gain(&mut self, latest_peak: f32) -> f32 {
+        self.peaks.copy_within(1.., 0);
+        self.peaks[HOLD - 1] = latest_peak;
+        let allowed = |peaks: &[f32]| CEILING / peak(peaks).max(CEILING);
+        let approach = |gain: f32, goal: f32, share: f32| {
+            if (goal - gain).abs() < NEGLIGIBLE { goal } else { gain + (goal - gain) * share }
+        };
+        let steady = allowed(&self.peaks);
+        let share = if steady < self.slow { SLOW_ATTACK } else { SLOW_RELEASE };
+        self.slow = approach(self.slow, steady, share);
+        let released = approach(self.held[ATTACK.len() - 1], self.slow, QUICK_RELEASE);
+        self.held.copy_within(1.., 0);
+        self.held[ATTACK.len() - 1] = released.min(allowed(&self.peaks[HOLD - LOOK_AHEAD..]));
+        let gain = self.held.iter().zip(ATTACK).map(|(gain, weight)| gain * weight).sum();
+        self.is_idle = [steady, self.slow, gain] == [1.0; 3];
+        gain
     }
 }
 

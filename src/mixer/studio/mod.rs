@@ -223,3 +223,41 @@ impl StudioMixer {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::{Call, Setup};
+    use crate::gax::scan;
+    use crate::image::{Address, Image};
+
+    #[test]
+    fn stems_sum_to_the_mix_even_while_it_is_limited() {
+        let bytes = include_bytes!("../../../data/soundtrack.gba").to_vec();
+        let found = scan(&Image::new(Address::CARTRIDGE, bytes), None).unwrap();
+        let mut song = (**found.songs.iter().find(|song| song.has_reverb()).unwrap()).clone();
+        song.volume = 1024;
+        let channels = (0..song.channels.len() as u8).map(Stem::Channel);
+        let setup = Setup::new(Some(song.into()), found.fx_banks.first().cloned());
+        let mut engine = Engine::new(&setup).unwrap();
+        let mut whole = StudioMixer::new(&engine, 32_000, StudioOptions::default()).unwrap();
+        let mut stems = Vec::new();
+        for stem in channels.chain([Stem::Effects, Stem::Reverb]) {
+            stems.push(whole.clone());
+            stems.last_mut().unwrap().isolate(stem);
+        }
+
+        engine.call(&Call::Fx { id: 1 });
+        let mut peak = 0f32;
+        for _ in 0..600 {
+            let frame = engine.step();
+            let mut rest = whole.mix(frame).to_vec();
+            peak = rest.iter().copied().fold(peak, f32::max);
+            for stem in &mut stems {
+                rest.iter_mut().zip(stem.mix(frame)).for_each(|(rest, part)| *rest -= part);
+            }
+            assert!(rest.iter().all(|rest| rest.abs() < 1e-6));
+        }
+        assert!((0.99..1.0).contains(&peak), "{peak}");
+    }
+}
