@@ -170,6 +170,7 @@ impl Engine {
         let mut output = self.output(self.startup.fx_rate.unwrap_or(self.startup.rate), route);
         output.half_rate = self.startup.half_rate_fx;
         for (index, effect) in (0..=u8::MAX).zip(&mut self.effects) {
+            effect.unfixed &= !fx_bank.is_of_instruments();
             effect.run(index, &fx_bank.bank, halting, &output, &mut self.soundings);
         }
     }

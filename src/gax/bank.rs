@@ -162,6 +162,11 @@ impl FxBank {
         }
     }
 
+    /// Their fixed steps stay fixed at any note, as in a song. An effect's follow the note in GAX 3.
+    pub(crate) fn is_of_instruments(&self) -> bool {
+        self.address == self.bank.instrument_table
+    }
+
     /// Every effect, with its number. Blank slots are left out.
     pub fn effects(&self) -> impl Iterator<Item = (BankNumber, &Instrument)> {
         self.bank.numbered_instruments().map(|(number, effect)| (BankNumber(number), effect))

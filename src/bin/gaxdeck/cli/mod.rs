@@ -12,7 +12,7 @@ mod info;
 pub(crate) mod input;
 mod interrupt;
 pub(crate) mod outcome;
-mod play;
+pub(crate) mod play;
 pub(crate) mod print;
 mod project;
 mod render;
