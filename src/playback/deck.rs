@@ -70,7 +70,7 @@ impl Deck {
         {
             self.renderer.jump(looped.start);
         }
-        self.frame = self.renderer.frame();
+        self.frame = self.renderer.frame().min(self.renderer.total_frames());
         let channels = self.renderer.channels();
         let Some(block) = self.renderer.next_block() else { return self.finished = true };
         self.waiting

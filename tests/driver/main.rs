@@ -3,4 +3,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod damage;
+mod sheets;
+mod timing;
 mod vectors;
+mod versions;

@@ -1,4 +1,4 @@
-//! Every conformance case, through the library.
+//! Every conformance case, through the library and through the program on each kernel.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use gaxdeck::engine::Engine;
 use gaxdeck::mixer::ExactMixer;
 use gaxdeck::{Address, Image};
 
-use crate::support::{read_json, sha256, vector};
+use crate::support::{error_of, gaxdeck, read_json, sha256, stdout_of, vector};
 
 pub(crate) fn cases(folder: &str) -> Vec<PathBuf> {
     let files = std::fs::read_dir(vector(folder)).unwrap().map(|entry| entry.unwrap().path());
@@ -63,4 +63,77 @@ fn every_gax3_case_gives_the_drivers_bytes_and_return_values() {
 #[test]
 fn every_gax2_case_gives_the_drivers_bytes_and_return_values() {
     check("gax2", 92);
+}
+
+fn check_program(kernel: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    let second = folder.path().join("second.s8");
+    for case in [cases("gax3"), cases("gax2")].concat() {
+        let expect = &read_json(&case)["expect"];
+        let mut command = gaxdeck();
+        command
+            .env("GAXDECK_KERNEL", kernel)
+            .arg("cue")
+            .arg(&case)
+            .args(["--format", "s8", "-f", "-o", "-"]);
+        if expect["fx"].is_object() {
+            command.arg("--fx-output").arg(&second);
+        }
+        assert_eq!(expect["sha256"], sha256(&stdout_of(&mut command)), "{case:?}");
+        if expect["fx"].is_object() {
+            assert_eq!(
+                expect["fx"]["sha256"],
+                sha256(&std::fs::read(&second).unwrap()),
+                "{case:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_case_matches_on_the_scalar_kernel() {
+    check_program("scalar");
+}
+
+#[test]
+fn every_case_matches_on_the_portable_kernel() {
+    check_program("portable");
+}
+
+/// An empty choice means the fastest: AVX2, where the processor has it.
+#[test]
+fn every_case_matches_on_the_fastest_kernel() {
+    check_program("");
+}
+
+#[test]
+fn an_unknown_kernel_is_refused_by_name() {
+    let message = error_of(
+        gaxdeck().env("GAXDECK_KERNEL", "mmx").args(["render", "--frames", "1", "-o", "-"]),
+    );
+    assert!(
+        message.contains("GAXDECK_KERNEL is `mmx`, but this processor has: scalar, portable"),
+        "{message}"
+    );
+}
+
+#[test]
+fn the_benchmark_piece_gives_the_drivers_bytes() {
+    let case = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/data/dense.json");
+    assert_eq!(read_json(&case)["expect"]["sha256"], sha256(&mix(&cue_of(&case)).0));
+}
+
+#[test]
+fn a_running_engine_and_mixer_do_not_allocate() {
+    for case in ["gax3/61-everything.json", "gax2/48-everything.json"] {
+        let mut engine = Engine::new(&cue_of(&vector(case)).setup).unwrap();
+        let mut mixer = ExactMixer::new(&engine).unwrap();
+        mixer.mix(engine.step());
+        let counted = allocation_counter::measure(|| {
+            for _ in 0..500 {
+                mixer.mix(engine.step());
+            }
+        });
+        assert_eq!(counted.count_total, 0);
+    }
 }

@@ -42,6 +42,8 @@ impl Pulse {
     pub(crate) fn stopped() -> Self {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("alsa.conf"), "").unwrap();
+        // The server ignores what a client's cookie says, but wants one of the right size.
+        std::fs::write(folder.path().join("cookie"), [0; 256]).unwrap();
         Self { server: None, folder }
     }
 
@@ -85,6 +87,7 @@ impl Pulse {
         let folder = self.folder.path().display().to_string();
         vec![
             ("PULSE_SERVER", format!("unix:{}", self.socket().display())),
+            ("PULSE_COOKIE", format!("{folder}/cookie")),
             ("ALSA_CONFIG_PATH", format!("{folder}/alsa.conf")),
             ("XDG_RUNTIME_DIR", folder.clone()),
             ("XDG_CONFIG_HOME", folder.clone()),

@@ -294,3 +294,6 @@ impl Sounding {
         true
     }
 }
+
+#[cfg(test)]
+mod tests;
