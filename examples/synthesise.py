@@ -121,6 +121,11 @@ def mix(*parts):
     return render
 
 
+def driven(sound, drive):
+    """Rounds the peaks off, so that noise is louder at the same level."""
+    return lambda rate: [tanh(drive * value) for value in sound(rate)]
+
+
 def faded(values):
     return [value * min(1, 8 * (1 - at / len(values))) for at, value in enumerate(values)]
 
@@ -157,9 +162,9 @@ def metal(seconds, partials, decay):
 
 DRUMS = {
     "kick": (mix((tone(0.17, glide(210, 52, 42), 15, 1.6), 1, 0), (noise(0.01, fixed(3000), falling(300)), 0.25, 0)), 15769),
-    "snare": (mix((noise(0.19, fixed(3400), falling(19), 1.5), 1, 0), (tone(0.12, glide(290, 180, 60), 30), 0.6, 0)), 15769),
+    "snare": (driven(mix((noise(0.19, fixed(3400), falling(19), 1.5), 1, 0), (tone(0.12, glide(290, 180, 60), 30), 0.45, 0)), 2), 15769),
     "tom": (tone(0.22, glide(230, 131, 18), 13, 1.2), 7884),
-    "cymbal": (noise(0.55, glide(10000, 7500, 3), falling(4.5), 0.7), 26760),
+    "cymbal": (driven(noise(0.55, glide(10000, 7500, 3), falling(4.5), 0.7), 1.8), 26760),
 }
 
 EFFECTS = {
