@@ -1,8 +1,8 @@
 //! The ring of samples, and all that runs in the device's callback: no lock, allocation or I/O.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 use cpal::{FromSample, Sample};
 use ringbuf::HeapCons;
@@ -19,6 +19,8 @@ pub(super) struct Clock {
     latency: AtomicU64,
     underruns: AtomicU64,
     largest_request: AtomicUsize,
+    /// PulseAudio asks for samples as soon as a stream exists, when the ring is not yet full.
+    ring_is_ready: AtomicBool,
 }
 
 impl Clock {
@@ -38,8 +40,13 @@ impl Clock {
         self.largest_request.load(Relaxed)
     }
 
+    pub(super) fn set_ring_ready(&self, ready: bool) {
+        self.ring_is_ready.store(ready, Release);
+    }
+
     /// For a new device: what was left in the last one's ring counts as heard.
     pub(super) fn restart_at(&self, time: u64) {
+        self.set_ring_ready(false);
         self.taken.store(time, Relaxed);
         self.latency.store(0, Relaxed);
         self.largest_request.store(0, Relaxed);
@@ -63,6 +70,9 @@ impl Feed {
         // Some integer formats wrap at exactly 1.
         let convert = |value: f32| T::from_sample(value.clamp(-1.0, 1.0 - f32::EPSILON));
         buffer.fill(T::EQUILIBRIUM);
+        if !self.clock.ring_is_ready.load(Acquire) {
+            return;
+        }
         let (wanted, mut given) = (buffer.len() / channels, 0);
         for (speakers, [left, right]) in buffer.chunks_exact_mut(channels).zip(self.ring.pop_iter())
         {
@@ -95,7 +105,7 @@ mod tests {
     fn feed_of(samples: &[Stereo]) -> Feed {
         let (mut producer, ring) = HeapRb::new(samples.len()).split();
         producer.push_slice(samples);
-        Feed { ring, clock: Arc::default() }
+        Feed { ring, clock: Arc::new(Clock { ring_is_ready: true.into(), ..Clock::default() }) }
     }
 
     #[test]

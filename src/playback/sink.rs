@@ -158,6 +158,7 @@ impl Sink {
         }
         match &mut self.end {
             End::Device { stream, .. } if running => {
+                self.clock.set_ring_ready(true);
                 // A stream that does not start is noticed as a stall.
                 let _ = stream.play();
             }

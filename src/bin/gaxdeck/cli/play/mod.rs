@@ -19,7 +19,7 @@ use super::{print, render};
 use status::{Key, StatusLine};
 
 /// Nothing here has to answer a key within a frame, so the buffer can be a safe one.
-const BUFFER_MS: u32 = 120;
+const BUFFER_MS: u32 = 200;
 const REFRESH: Duration = Duration::from_millis(50);
 /// Five seconds.
 const SEEK_FRAMES: u64 = 300;
