@@ -52,7 +52,10 @@ impl Game {
             setup.params = self.effect_params(None);
         }
         // One count for the whole scene, so that a change of song drops no effect.
-        let voices = songs.iter().map(|track| track.song.fx_voices.max(1)).max();
+        // A scene without a song plays over whichever the game has on.
+        let count = |track: &Track| track.song.fx_voices.max(1);
+        let voices = songs.iter().copied().map(count).max();
+        let voices = voices.or_else(|| self.tracks.iter().map(count).max());
         setup.params.fx_channels = setup.params.fx_channels.or(voices);
         setup
     }
