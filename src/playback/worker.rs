@@ -119,10 +119,12 @@ impl Worker {
     }
 
     fn obey(&mut self, command: Command) {
-        if matches!(
-            command,
-            Command::Load(..) | Command::Pause(_) | Command::Seek(_) | Command::Mixer(..)
-        ) {
+        let cuts_the_sound = match command {
+            Command::Load(..) | Command::Seek(_) | Command::Mixer(..) => true,
+            Command::Pause(paused) => paused != self.paused,
+            _ => false,
+        };
+        if cuts_the_sound {
             self.smoother.cut();
         }
         match (command, &mut self.music) {
