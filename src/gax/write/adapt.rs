@@ -49,6 +49,10 @@ impl SongDraft {
         let mut changes: Vec<_> = lost
             .map(|(_, what)| format!("GAX {to} stores no {what}, so the sound changes"))
             .collect();
+        let both_gax3 = [from, to].iter().all(|it| it.generation() == Generation::Gax3);
+        if both_gax3 && from.is_305a() != to.is_305a() && after.reverb.wet_channels != 0 {
+            changes.push("only GAX 3.05A cuts the reverb off when a song stops or is muted".into());
+        }
         if old_rate != new_rate {
             changes.push(format!("GAX {to} plays it at {new_rate} Hz, not {old_rate}"));
         }
@@ -85,10 +89,6 @@ impl BankDraft {
             changes.push(format!(
                 "GAX {to} mixes by other rules than GAX {from}, so the sound changes: \
                  the loudness most, and the ends of samples and loops"
-            ));
-        } else if from.is_305a() != to.is_305a() {
-            changes.push(format!(
-                "of GAX {from} and {to}, only 3.05A cuts the reverb off when a song stops"
             ));
         }
         let is_speech = |piece: &Stored| matches!(piece, Stored::Speech { .. });

@@ -1,0 +1,15 @@
+//! Projects: unpacking, the text formats, packing, patching, and the demo games.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod banks;
+mod commands;
+mod common;
+mod demo;
+mod manual;
+mod mistakes;
+mod patch;
+mod random;
+mod round_trip;
+mod samples;
