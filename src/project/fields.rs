@@ -37,7 +37,16 @@ impl<'a> Document<'a> {
 }
 
 pub(super) fn toml_fault(file: &TextFile, error: &toml::de::Error) -> Error {
-    file.fault(file.part(error.span().unwrap_or_default()), error.message())
+    let (part, message) = (file.part(error.span().unwrap_or_default()), error.message());
+    let around = error.span().map(|span| span.start.saturating_sub(2)..span.end);
+    if around.is_some_and(|span| file.text.get(span).is_some_and(|it| it.contains('\u{A0}'))) {
+        return file.fault(part, "expected a plain space, but there is a no-break space here");
+    }
+    // The parser guesses from a bare word's first letter that it is `true` or `inf` misspelled.
+    match message.starts_with("invalid boolean") || message.starts_with("invalid float") {
+        true => file.fault(part, "expected text in quotes, a number, true or false"),
+        false => file.fault(part, message),
+    }
 }
 
 /// A table whose keys are all known.

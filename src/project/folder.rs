@@ -82,7 +82,8 @@ impl TextFile {
     /// Puts the file, the line and the text of `part` in front of `error`.
     pub(super) fn blame(&self, part: &str, error: Error) -> Error {
         let offset = part.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
-        let line = 1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        let before = self.text.as_bytes().get(..offset).unwrap_or_default();
+        let line = 1 + memchr::memchr_iter(b'\n', before).count();
         let first_line = part.lines().next().unwrap_or_default().trim();
         let mut quote: String = first_line.chars().take(MAX_QUOTE_CHARS).collect();
         if quote.len() < first_line.len() {

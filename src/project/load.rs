@@ -85,7 +85,15 @@ fn paths(folder: &Folder<'_>, fields: Fields<'_>, key: &str, limit: usize) -> Re
     if let Some(extra) = items.get(limit) {
         return Err(extra.over_limit(format_args!("{limit} files under `{key}`")));
     }
-    items.into_iter().map(|item| item.parsed(|name| folder.file(name))).collect()
+    let mut paths = Vec::new();
+    for item in items {
+        let path = item.parsed(|name| folder.file(name))?;
+        if paths.contains(&path) {
+            return Err(item.expected("each file only once"));
+        }
+        paths.push(path);
+    }
+    Ok(paths)
 }
 
 fn jingles(

@@ -37,7 +37,8 @@ fn a_mistake_in_a_song_has_its_line_its_text_and_what_was_expected() {
         ("title = 'x'", "line 1: expected at least one [pattern NAME]"),
         ("\nvolumen = 3\n[pattern a]", "line 2: `volumen`: expected one of these keys: title,"),
         ("volume = 0.5\n[pattern a]", "line 1: `0.5`: expected a whole number from 0 to 65535"),
-        ("title = Tune\n[pattern a]", "line 1: `Tune`: string values must be quoted"),
+        ("rows =\u{A0}4\n[pattern a]", "line 1: `4`: expected a plain space"),
+        ("title = Tune\n[pattern a]", "line 1: `Tune`: expected text in quotes"),
         ("title = '歌'\n[pattern a]", "line 1: `'歌'`: titles are stored in Windows-1252"),
     ] {
         let error = error_with("a.song", text);
@@ -76,6 +77,12 @@ fn a_mistake_in_a_bank_has_its_line_its_text_and_what_was_expected() {
 fn a_later_format_is_refused_before_its_keys_are() {
     let error = error_with("project.toml", "format = 2\ncolour = 'red'");
     assert_eq!(error, "project.toml: line 1: `2`: this gaxdeck reads only format 1");
+}
+
+#[test]
+fn a_song_that_is_listed_twice_is_refused() {
+    let error = error_with("project.toml", "format = 1\nsongs = ['a.song', './a.song']");
+    assert_eq!(error, "project.toml: line 2: `'./a.song'`: expected each file only once");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use gaxdeck::game::Game;
 use gaxdeck::project::{PackOptions, Patched};
 use gaxdeck::{Address, Image};
 
-use crate::common::{Folder, effect_sounds, game_of, open, song_sound, wav8};
+use crate::common::{Folder, effect_sounds, for_driver, game_of, open, song_sound, unpack, wav8};
 use crate::support::{read_json, vector};
 
 const ROMS: [&str; 5] = [
@@ -101,7 +101,10 @@ fn the_games_song_table_follows_and_every_changed_byte_is_listed() {
 
 #[test]
 fn edited_banks_reach_songs_and_effects_that_stay_where_they_are() {
-    for rom in ROMS.map(|name| open(vector(name))) {
+    // The test image of 1.99 has no effects, so one is made that has.
+    let (scratch, later) = (Folder::empty(), unpack(&open(vector(ROMS[0]))));
+    let oldest = scratch.write("1.99.gba", later.pack(&for_driver("1.99d")).unwrap().image.bytes());
+    for rom in ROMS[..4].iter().map(|name| vector(name)).chain([oldest]).map(open) {
         let folder = Folder::unpacked(&rom);
         for file in folder.files().into_keys().filter(|it| it.extension().unwrap() == "wav") {
             folder.write(file.to_str().unwrap(), wav8(&[90, 90, -90].repeat(3000)));

@@ -28,7 +28,7 @@ pub(crate) struct DemoArgs {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
     /// Replace files that exist
-    #[arg(long)]
+    #[arg(short, long)]
     force: bool,
 }
 
@@ -40,7 +40,7 @@ pub(crate) struct UnpackArgs {
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     /// Replace files that exist
-    #[arg(long)]
+    #[arg(short, long)]
     force: bool,
 }
 
@@ -53,7 +53,7 @@ pub(crate) fn run(command: Command) -> Outcome {
 }
 
 fn demo(args: &DemoArgs) -> Outcome {
-    save_demos(&args.folder, overwrite(args.force))?;
+    save_demos(&args.folder, Overwrite::replace_if(args.force))?;
     for demo in DEMOS {
         let project = args.folder.join(demo.name());
         print::note(format_args!("Wrote {0}.gba and its project {0}", project.display()));
@@ -66,17 +66,13 @@ fn unpack(args: &UnpackArgs) -> Outcome {
     let songs: Vec<_> = game.tracks().iter().map(|track| Arc::clone(&track.song)).collect();
     let project = Project::unpack(game.image(), &songs, game.fx_banks(), game.profile())
         .map_err(|error| error.in_file(game.location()))?;
-    project.save(&args.output, overwrite(args.force))?;
+    project.save(&args.output, Overwrite::replace_if(args.force))?;
     if game.is_trimmed() {
         print::warning("this rip is trimmed: its samples have holes where its songs never read");
     }
     project.warnings().iter().for_each(print::warning);
     print::note(format_args!("Wrote {} to {}", contents(&project), args.output.display()));
     Ok(())
-}
-
-fn overwrite(force: bool) -> Overwrite {
-    if force { Overwrite::Replace } else { Overwrite::Refuse }
 }
 
 fn contents(project: &Project) -> String {

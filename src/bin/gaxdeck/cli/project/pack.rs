@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use gaxdeck::files;
+use gaxdeck::files::{self, Overwrite};
 use gaxdeck::gax::Driver;
 use gaxdeck::project::{PackOptions, Project};
 
-use super::{contents, overwrite};
+use super::contents;
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::print;
 
@@ -31,7 +31,7 @@ pub(crate) struct Args {
     #[arg(long)]
     insist: bool,
     /// Replace files that exist
-    #[arg(long)]
+    #[arg(short, long)]
     force: bool,
 }
 
@@ -64,7 +64,7 @@ pub(super) fn run(args: &Args) -> Outcome {
             "songs and effects make two .gax files, so -o needs a name".into(),
         ));
     }
-    paths[1..].iter().try_for_each(|path| overwrite(args.force).check(path))?;
+    paths[1..].iter().try_for_each(|path| Overwrite::replace_if(args.force).check(path))?;
     for (file, path) in packed.iter().zip(&paths) {
         write(path, file.image.bytes(), args.force)?;
         file.warnings.iter().for_each(print::warning);
@@ -77,7 +77,7 @@ pub(super) fn run(args: &Args) -> Outcome {
 fn write(path: &Path, bytes: &[u8], force: bool) -> gaxdeck::Result<()> {
     match path == Path::new("-") {
         true => print::bytes(bytes),
-        false => files::write(path, bytes, overwrite(force)),
+        false => files::write(path, bytes, Overwrite::replace_if(force)),
     }
 }
 
