@@ -46,7 +46,9 @@ fn every_song_is_loud_without_clipping_and_each_jingle_ends_in_silence() {
             assert!((90..127).contains(&peak), "{} peaks at {peak}", track.title);
             let is_jingle = track.number == game.tracks().len();
             assert_eq!(Timing::of(&track.song).loop_frame.is_none(), is_jingle);
-            assert_eq!(sound[sound.len() - 999..].iter().all(|value| value.abs() <= 1), is_jingle);
+            // GAX 2's echo rounds down, so its line rests at -1, which the output gain makes -2.
+            let is_silent = sound[sound.len() - 999..].iter().all(|value| matches!(value, 0 | -2));
+            assert_eq!(is_silent, is_jingle, "{}", track.title);
         }
     }
 }
