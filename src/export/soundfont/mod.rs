@@ -1,0 +1,172 @@
+//! SoundFont 2 files.
+//!
+//! Each melodic instrument has two presets. The one that MIDI exports select is plain, since they
+//! send every frame's level and pitch. The one in the next bank is for a keyboard, and has the
+//! envelope, the vibrato and the whole sequence.
+
+mod articulation;
+mod file;
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use super::Exported;
+use super::losses::Losses;
+use super::patch::{Budget, CUT_SHORT, Patch, Sampler, Timbre, timbres};
+use super::performance::{Performance, Usage};
+use crate::error::{Error, Result};
+use crate::game::{Game, Track};
+use crate::gax::Instrument;
+use file::{Font, Zone};
+
+/// So that C-4 is middle C.
+pub(super) const MIDI_KEY_OF_C0: i32 = 12;
+const DRUM_KIT: Program = Program { bank: 128, number: 0 };
+/// Baked recordings for a preset that MIDI exports play.
+const MANY_KEYS: usize = 24;
+/// For one that only a keyboard plays.
+const FEW_KEYS: usize = 5;
+
+/// Where a preset is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Program {
+    pub(super) bank: u8,
+    pub(super) number: u8,
+}
+
+impl Program {
+    /// Programs are shown counted from 1, so the first 128 instruments keep their numbers.
+    pub(super) fn of(instrument: u8) -> Self {
+        let index = instrument.saturating_sub(1);
+        Self { bank: index / 128 * 2, number: index % 128 }
+    }
+
+    fn for_keyboard(self) -> Self {
+        Self { bank: self.bank + 1, ..self }
+    }
+}
+
+/// Every instrument of the bank that `tracks` share, as a SoundFont.
+///
+/// It plays the [`midi`](super::midi()) file of any song of that bank. Sequences are baked at the
+/// keys that `tracks` use, so those songs are the most faithful.
+///
+/// # Errors
+/// If `tracks` is empty or has several banks, if a song is longer than 30 minutes, or if the
+/// samples come to more than 512 MiB.
+pub fn soundfont(game: &Game, tracks: &[&Track]) -> Result<Exported> {
+    build(game, tracks).map_err(|error| error.in_file(game.location()))
+}
+
+fn build(game: &Game, tracks: &[&Track]) -> Result<Exported> {
+    let first = tracks.first().ok_or_else(|| Error::request("there are no songs, only effects"))?;
+    let table = |track: &Track| track.song.bank.instrument_table;
+    if let Some(other) = tracks.iter().find(|track| table(track) != table(first)) {
+        return Err(Error::request(format!(
+            "songs {} and {} have different instruments, and need a SoundFont each",
+            first.number, other.number
+        )));
+    }
+    let sampler = Sampler::for_track(first);
+    let timbres = timbres(sampler);
+    if timbres.is_empty() {
+        return Err(Error::request(format!("song {} has no instruments", first.number)));
+    }
+    let mut usage = BTreeMap::new();
+    for track in tracks {
+        let splits = |number| timbres.get(&number).is_some_and(Timbre::can_restart);
+        Performance::of(track)?.add_usage(&mut usage, splits);
+    }
+    let (font, losses, budget) = Default::default();
+    let mut builder = Builder { sampler, font, losses, budget };
+    builder.losses.of_trimming(game);
+    for (&number, timbre) in timbres.iter().filter(|(_, timbre)| timbre.drum.is_none()) {
+        builder.add_melodic(
+            Program::of(number),
+            timbre,
+            &usage.remove(&number).unwrap_or_default(),
+        )?;
+    }
+    builder.add_kit(timbres.values())?;
+    // A synthesiser selects these two when it starts, and complains if they are missing.
+    builder.font.fill(Program::of(1));
+    builder.font.fill(DRUM_KIT);
+    if !builder.font.fits() {
+        return Err(Error::limit("the instruments need more than a SoundFont's 65535 generators"));
+    }
+    let bytes = builder.font.into_bytes(game.name(), &first.artist);
+    Ok(Exported { bytes, losses: builder.losses.into_list() })
+}
+
+struct Builder<'a> {
+    sampler: Sampler<'a>,
+    font: Font,
+    losses: Losses,
+    budget: Budget,
+}
+
+impl Builder<'_> {
+    fn add_melodic(&mut self, program: Program, timbre: &Timbre, usage: &Usage) -> Result<()> {
+        let name = &timbre.name;
+        let keys = if timbre.steady.is_some() { FEW_KEYS } else { MANY_KEYS };
+        let sequenced = self.zones(name, &timbre.bare, usage, keys)?;
+        let driven = match &timbre.steady {
+            Some(steady) => self.zones(name, steady, usage, MANY_KEYS)?,
+            None => sequenced.clone(),
+        };
+        self.font.add_preset(name, program, &articulation::driven(), driven);
+        let played = articulation::played(&timbre.whole, &mut self.losses);
+        self.font.add_preset(&format!("{name} kb"), program.for_keyboard(), &played, sequenced);
+        timbre.note_losses(&mut self.losses);
+        Ok(())
+    }
+
+    /// Zones that cover the keyboard, each key going to the nearest recording.
+    fn zones(
+        &mut self,
+        name: &str,
+        of: &Instrument,
+        usage: &Usage,
+        most: usize,
+    ) -> Result<Vec<Zone>> {
+        let patches = self.sampler.patches(of, usage, most);
+        let mut zones = Vec::new();
+        let mut low = 0;
+        for (index, patch) in patches.iter().enumerate() {
+            let root = patch.key + MIDI_KEY_OF_C0;
+            let midway = |next: &Patch| (patch.key + next.key).div_euclid(2) + MIDI_KEY_OF_C0;
+            let high = patches.get(index + 1).map_or(127, midway).min(127);
+            if low <= high {
+                zones.push(self.zone(name, patch, root, low as u8..=high as u8)?);
+                low = high + 1;
+            }
+        }
+        Ok(zones)
+    }
+
+    fn zone(
+        &mut self,
+        name: &str,
+        patch: &Patch,
+        root: i32,
+        keys: RangeInclusive<u8>,
+    ) -> Result<Zone> {
+        self.budget.spend(patch.bytes())?;
+        if patch.is_cut_short {
+            self.losses.state(CUT_SHORT);
+        }
+        Ok(self.font.add_sample(name, patch, root, keys))
+    }
+
+    fn add_kit<'t>(&mut self, timbres: impl Iterator<Item = &'t Timbre>) -> Result<()> {
+        let mut zones = Vec::new();
+        for (timbre, drum) in timbres.filter_map(|timbre| Some((timbre, timbre.drum?))) {
+            let hit = timbre.hit(self.sampler);
+            zones.push(self.zone(&timbre.name, &hit, drum.key.into(), drum.key..=drum.key)?);
+        }
+        if !zones.is_empty() {
+            self.font.add_preset("Drums", DRUM_KIT, &articulation::driven(), zones);
+        }
+        Ok(())
+    }
+}

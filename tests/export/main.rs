@@ -1,0 +1,12 @@
+//! MIDI, SoundFont, XM and sample exports, judged by other people's players and parsers.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod command;
+mod fidelity;
+mod listen;
+mod midi;
+mod samples;
+mod songs;
+mod xm;
