@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use encoding_rs::WINDOWS_1252;
 
+use crate::text::parse_time;
+
 /// The text at the end of a GSF file: `title`, `artist`, `game`, `length` and so on.
 ///
 /// Names are in lower case. Values may hold any character: see [`crate::text`].
@@ -24,12 +26,12 @@ impl Tags {
 
     /// The time before the fade starts, if the file gives one.
     pub fn length(&self) -> Option<Duration> {
-        self.get("length").and_then(time)
+        self.get("length").and_then(parse_time)
     }
 
     /// The length of the fade that follows [`Self::length`].
     pub fn fade(&self) -> Duration {
-        self.get("fade").and_then(time).unwrap_or_default()
+        self.get("fade").and_then(parse_time).unwrap_or_default()
     }
 
     /// A linear gain: 1 leaves the sound as it is.
@@ -78,28 +80,18 @@ fn trim(bytes: &[u8]) -> &[u8] {
     &bytes[start..end]
 }
 
-/// `s`, `m:s` or `h:m:s`. The seconds may have a fraction after a point or a comma.
-fn time(text: &str) -> Option<Duration> {
-    let text = text.replace(',', ".");
-    let mut fields = text.rsplit(':').map(str::trim);
-    let is_plain = |field: &&str| field.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
-    let mut seconds: f64 = fields.next().filter(is_plain)?.parse().ok()?;
-    for (unit, field) in [60.0, 3600.0].into_iter().zip(&mut fields) {
-        seconds += unit * f64::from(field.parse::<u32>().ok()?);
-    }
-    Duration::try_from_secs_f64(seconds).ok().filter(|_| fields.next().is_none())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn a_time_has_up_to_three_fields_and_a_fraction() {
-        let seconds = |text| time(text).map(|time| time.as_secs_f64());
+        let seconds = |text: &str| {
+            Tags::parse(format!("length={text}").as_bytes()).length().map(|time| time.as_secs_f64())
+        };
         assert_eq!(["90", "1:02,5", "1:75:0.25"].map(seconds), [90.0, 62.5, 8100.25].map(Some));
         for text in ["", "soon", "-1", "1e3", "inf", "1:2:3:4", "1.5:00", &"9".repeat(400)] {
-            assert_eq!(time(text), None, "{text}");
+            assert_eq!(seconds(text), None, "{text}");
         }
     }
 

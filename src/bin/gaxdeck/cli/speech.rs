@@ -30,12 +30,7 @@ pub(crate) fn run(args: Args) -> Outcome {
     let game = args.input.open()?;
     let clips = game.speech();
     match args.output {
-        Some(folder) => save(
-            &game,
-            &clips,
-            &folder,
-            if args.force { Overwrite::Replace } else { Overwrite::Refuse },
-        ),
+        Some(folder) => save(&game, &clips, &folder, Overwrite::replace_if(args.force)),
         None if args.json => list_json(&game, &clips),
         None => list(&clips),
     }

@@ -8,6 +8,7 @@ use gaxdeck::{Error, Result};
 
 use super::Row;
 use crate::cli::print::{self, Table, counted};
+use crate::cli::time::clock;
 
 pub(super) fn full(game: &Game, rows: &[Row<'_>]) -> Result<()> {
     let code = game.code().map(|code| format!("{code}, ")).unwrap_or_default();
@@ -46,7 +47,7 @@ pub(super) fn full(game: &Game, rows: &[Row<'_>]) -> Result<()> {
     for (name, value) in game.tags().into_iter().flat_map(Tags::iter) {
         field("Tag", format_args!("{name} = {value}"))?;
     }
-    field("Songs", format_args!("{}, {} in all", rows.len(), clock(total_seconds(rows), 0)))?;
+    field("Songs", format_args!("{}, {} in all", rows.len(), total_length(rows)))?;
     if rows.is_empty() {
         return Ok(());
     }
@@ -78,9 +79,9 @@ fn songs(game: &Game, rows: &[Row<'_>]) -> Table {
         (">Game", game.has_game_numbers(), game_numbers),
         ("Title", true, |row| row.track.title.clone()),
         ("Artist", varies(rows, artist), artist),
-        (">Length", true, |row| clock(seconds(row.timing.frames), 1)),
+        (">Length", true, |row| fine_clock(seconds(row.timing.frames))),
         (">Loops to", true, |row| {
-            row.timing.loop_frame.map_or("ends".into(), |frame| clock(seconds(frame), 1))
+            row.timing.loop_frame.map_or("ends".into(), |frame| fine_clock(seconds(frame)))
         }),
         (">Tagged", any(|track| track.tags().and_then(Tags::length).is_some()), tagged_length),
         (">Channels", true, |row| row.track.song.channels.len().to_string()),
@@ -129,7 +130,7 @@ fn tagged_length(row: &Row<'_>) -> String {
     row.track
         .tags()
         .and_then(Tags::length)
-        .map(|length| clock(length.as_secs_f64(), 1))
+        .map(|length| fine_clock(length.as_secs_f64()))
         .unwrap_or_default()
 }
 
@@ -137,16 +138,14 @@ fn seconds(frames: u64) -> f64 {
     frames as f64 / FRAMES_PER_SECOND
 }
 
-fn total_seconds(rows: &[Row<'_>]) -> f64 {
-    seconds(rows.iter().map(|row| row.timing.frames).sum())
+fn total_length(rows: &[Row<'_>]) -> String {
+    clock(seconds(rows.iter().map(|row| row.timing.frames).sum()).round())
 }
 
-/// Minutes and seconds, with no or one decimal.
-fn clock(seconds: f64, decimals: usize) -> String {
-    let scale = 10f64.powi(decimals as i32);
-    let rounded = (seconds * scale).round() / scale;
-    let width = if decimals == 0 { 2 } else { 3 + decimals };
-    format!("{}:{:0width$.decimals$}", (rounded / 60.0).floor(), rounded % 60.0)
+/// With tenths of a second, which a jingle needs.
+fn fine_clock(seconds: f64) -> String {
+    let tenths = (seconds * 10.0).round();
+    format!("{}.{}", clock(tenths / 10.0), tenths % 10.0)
 }
 
 /// Fixed widths let each line be printed as soon as its game is open.
@@ -155,7 +154,7 @@ fn summary_line(
     rest: impl Display,
 ) -> Result<()> {
     print::line(format_args!(
-        "{code:4}  {driver:10}  {songs:>5}  {length:>6}  {effects:>7}  {rest}"
+        "{code:4}  {driver:10}  {songs:>5}  {length:>7}  {effects:>7}  {rest}"
     ))
 }
 
@@ -174,7 +173,7 @@ pub(super) fn summary(game: &Game, rows: &[Row<'_>]) -> Result<()> {
             .then(|| "driver not verified".into()),
     );
     notes.extend((!game.warnings().is_empty()).then(|| counted(game.warnings().len(), "warning")));
-    let (songs, length) = (rows.len().to_string(), clock(total_seconds(rows), 0));
+    let (songs, length) = (rows.len().to_string(), total_length(rows));
     summary_line(
         [game.code().unwrap_or("-"), &drivers.join(","), &songs, &length, &effects.to_string()],
         format_args!("{} ({})", game.location().display(), notes.join("; ")),
