@@ -1,0 +1,154 @@
+//! Taking over the terminal, and giving it back whatever happens.
+
+use std::io::{self, BufWriter, Stdout, Write};
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crossterm::event::{
+    DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+    KeyboardEnhancementFlags, PopKeyboardEnhancementFlags, PushKeyboardEnhancementFlags,
+};
+use crossterm::terminal::{
+    BeginSynchronizedUpdate, EndSynchronizedUpdate, EnterAlternateScreen, LeaveAlternateScreen,
+    disable_raw_mode, enable_raw_mode,
+};
+use crossterm::{cursor, execute, queue};
+use ratatui::Frame;
+use ratatui::backend::CrosstermBackend;
+
+/// Holds a whole picture, so that the terminal gets it in one piece.
+const OUTPUT_BUFFER_BYTES: usize = 1 << 18;
+/// What Rust itself exits with after a panic.
+const PANIC_STATUS: i32 = 101;
+
+// The panic hook needs these, and it can run on any thread.
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+static REPORTS_RELEASES: AtomicBool = AtomicBool::new(false);
+
+/// The terminal in raw mode on its alternate screen, until this is dropped.
+pub(crate) struct Terminal {
+    /// Its own clean-up panics once the terminal has hung up.
+    inner: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
+}
+
+impl Terminal {
+    /// From here on, a panic on any thread restores the terminal, runs `on_panic`, prints its
+    /// message and ends the process.
+    pub(crate) fn take(on_panic: fn()) -> io::Result<Self> {
+        let print_panic = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            // Holding this keeps another thread from drawing over the message.
+            let _output = io::stdout().lock();
+            leave();
+            on_panic();
+            print_panic(panic);
+            std::process::exit(PANIC_STATUS);
+        }));
+        let output = BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, io::stdout());
+        let inner = ManuallyDrop::new(ratatui::Terminal::new(CrosstermBackend::new(output))?);
+        let mut terminal = Self { inner };
+        terminal.retake()?;
+        Ok(terminal)
+    }
+
+    pub(crate) fn draw(&mut self, paint: impl FnOnce(&mut Frame<'_>)) -> io::Result<()> {
+        queue!(self.inner.backend_mut(), BeginSynchronizedUpdate)?;
+        self.inner.draw(paint)?;
+        execute!(self.inner.backend_mut(), EndSynchronizedUpdate)
+    }
+
+    /// Asks to be told when keys are let go. Terminals that cannot tell ignore it.
+    pub(crate) fn report_releases(&mut self, wanted: bool) {
+        if REPORTS_RELEASES.swap(wanted, Ordering::Relaxed) == wanted {
+            return;
+        }
+        let flags = KeyboardEnhancementFlags::DISAMBIGUATE_ESCAPE_CODES
+            | KeyboardEnhancementFlags::REPORT_EVENT_TYPES;
+        // Windows refuses both commands, and reports releases without them.
+        let _ = match wanted {
+            true => execute!(self.inner.backend_mut(), PushKeyboardEnhancementFlags(flags)),
+            false => execute!(self.inner.backend_mut(), PopKeyboardEnhancementFlags),
+        };
+    }
+
+    /// Hands the terminal to the shell, and returns when the job is continued.
+    pub(crate) fn suspend(&mut self) -> io::Result<()> {
+        leave();
+        #[cfg(unix)]
+        signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP)?;
+        self.retake()
+    }
+
+    /// Sets the modes and clears the screen, so that the next picture is drawn in full.
+    pub(crate) fn retake(&mut self) -> io::Result<()> {
+        leave();
+        enable_raw_mode()?;
+        IS_TAKEN.store(true, Ordering::Relaxed);
+        standard_error::silence()?;
+        let output = self.inner.backend_mut();
+        execute!(output, EnterAlternateScreen, EnableMouseCapture)?;
+        // Only old Windows consoles refuse, and there a paste arrives as typing.
+        let _ = execute!(output, EnableBracketedPaste);
+        let size = self.inner.size()?;
+        self.inner.resize(size.into())
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        leave();
+    }
+}
+
+/// Tries every step, since a terminal that refuses one may still take the next.
+fn leave() {
+    if !IS_TAKEN.swap(false, Ordering::Relaxed) {
+        return;
+    }
+    let mut output = io::stdout();
+    if REPORTS_RELEASES.swap(false, Ordering::Relaxed) {
+        let _ = queue!(output, PopKeyboardEnhancementFlags);
+    }
+    let _ = queue!(output, DisableBracketedPaste);
+    let _ = queue!(output, EndSynchronizedUpdate, DisableMouseCapture);
+    let _ = queue!(output, LeaveAlternateScreen, cursor::Show);
+    let _ = output.flush();
+    let _ = disable_raw_mode();
+    standard_error::restore();
+}
+
+/// ALSA prints to standard error whenever it likes, which would land in the picture.
+#[cfg(unix)]
+mod standard_error {
+    use std::fs::File;
+    use std::io;
+    use std::os::fd::OwnedFd;
+    use std::sync::OnceLock;
+
+    use rustix::stdio::dup2_stderr;
+
+    static ORIGINAL: OnceLock<OwnedFd> = OnceLock::new();
+
+    pub(super) fn silence() -> io::Result<()> {
+        // The player does the same, briefly and under this lock, while it looks for a device.
+        let stderr = io::stderr().lock();
+        let original = rustix::io::dup(&stderr)?;
+        ORIGINAL.get_or_init(|| original);
+        Ok(dup2_stderr(File::options().write(true).open("/dev/null")?)?)
+    }
+
+    pub(super) fn restore() {
+        let _lock = io::stderr().lock();
+        // If this fails there is nowhere left to say so.
+        let _ = ORIGINAL.get().map(dup2_stderr);
+    }
+}
+
+#[cfg(not(unix))]
+mod standard_error {
+    pub(super) fn silence() -> std::io::Result<()> {
+        Ok(())
+    }
+
+    pub(super) fn restore() {}
+}

@@ -1,0 +1,93 @@
+//! The terminal is given back whatever happens, and no bad file ends the program.
+
+use rustix::process::Signal;
+
+use crate::session::{Desk, ENTER, SMALL, Session, game};
+use crate::support::pulse::wait_until;
+use crate::support::{gaxdeck, vector};
+
+#[path = "../../src/bin/gaxdeck/tui/terminal.rs"]
+#[allow(dead_code, reason = "only its panic hook is tested from here")]
+mod terminal;
+
+type Ending = fn(&Session);
+
+#[test]
+fn the_terminal_is_restored_on_quit_and_on_a_signal() {
+    let desk = Desk::new();
+    let endings: [(Ending, _); 4] = [
+        (|session| _ = session.press("q"), "Success"),
+        (|session| _ = session.press("/\x03"), "Success"),
+        (|session| session.signal(Signal::TERM), "Terminated by Terminated"),
+        (|session| session.signal(Signal::HUP), "Terminated by Hangup"),
+    ];
+    for (end, status) in endings {
+        let mut session = desk.open(SMALL, &[&game("attic-golf"), "--song", "1"]);
+        assert!(!session.is_restored());
+        end(&session);
+        assert!(session.wait().to_string().starts_with(status));
+        wait_until("the terminal to be restored", || session.is_restored());
+    }
+}
+
+/// No input makes the real program panic, so this test runs itself on a terminal to do that.
+#[test]
+fn a_panic_on_any_thread_restores_the_terminal_and_is_printed() {
+    const MARK: &str = "GAXDECK_TEST_PANIC";
+    if std::env::var_os(MARK).is_some() {
+        let _terminal = terminal::Terminal::take(|| {}).unwrap();
+        std::thread::spawn(|| panic!("on purpose")).join().unwrap();
+    }
+    let desk = Desk::new();
+    let mut command =
+        desk.command(std::env::current_exe().unwrap(), &["a_panic_on_any", "--nocapture"]);
+    command.env(MARK, "1");
+    command.env("RUST_BACKTRACE", "0");
+    let mut session = Session::start(command, SMALL);
+    assert_eq!(session.wait().exit_code(), 101);
+    assert!(session.sees("on purpose").is_restored());
+}
+
+#[test]
+fn ctrl_z_gives_the_terminal_to_the_shell_and_fg_takes_it_back() {
+    let desk = Desk::new();
+    let script = "\"$0\" \"$1\"; echo stopped; read line; fg";
+    let args = ["-mc", script, env!("CARGO_BIN_EXE_gaxdeck"), &game("attic-golf")];
+    let mut session = Session::start(desk.command("bash", &args), SMALL);
+    assert!(session.sees("in 1 game").press("\x1a").sees("stopped").is_restored());
+    session.press(ENTER).sees("in 1 game").press("2").sees("Nothing is playing").press("q");
+    assert_eq!(session.wait().exit_code(), 0);
+}
+
+#[test]
+fn without_a_device_it_says_so_and_plays_in_real_time() {
+    let desk = Desk::new();
+    let start = std::time::Instant::now();
+    let session = desk.open(SMALL, &[&game("moon-llama"), "--song", "1"]);
+    session.sees("no device").until("the third second", |screen| {
+        screen.lines().any(|line| {
+            line.contains('●') && (2..10).any(|it| line.starts_with(&format!(" 0:0{it}")))
+        })
+    });
+    assert!(start.elapsed().as_secs() >= 2);
+    assert!(!session.text().contains("ALSA"));
+}
+
+#[test]
+fn a_file_that_fails_is_a_message_and_the_others_open() {
+    let desk = Desk::new();
+    let not_music = vector("games/README.md").display().to_string();
+    let session = desk.open(SMALL, &[&not_music, &game("attic-golf"), "gone\x1b[2J.gba"]);
+    session.sees("in 1 game").sees("[2J.gba: No such file").sees("1 more");
+    session.press("!").sees("Messages").sees("README.md");
+}
+
+#[test]
+fn without_a_terminal_it_names_the_commands_to_use() {
+    let output = gaxdeck().arg(game("attic-golf")).assert().code(2).get_output().clone();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        ["gaxdeck info", "gaxdeck play", "gaxdeck render"].iter().all(|it| message.contains(it))
+    );
+    assert!(output.stdout.is_empty());
+}
