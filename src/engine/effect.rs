@@ -56,13 +56,7 @@ impl EffectVoice {
         self.voice.update(instrument, output.rules);
         self.voice.fixed &= !self.unfixed;
         if let Some(instrument) = instrument {
-            soundings.extend(output.play(
-                VoiceId::Effect(index),
-                &mut self.voice,
-                instrument,
-                bank,
-                0,
-            ));
+            output.play(VoiceId::Effect(index), &mut self.voice, (instrument, bank), 0, soundings);
         }
     }
 

@@ -86,22 +86,23 @@ impl Output {
         Self { rules, half_rate: false, tuning, samples, route, master_volume, song_volume }
     }
 
-    /// What an updated voice plays in this frame, if anything. Moves it on to the frame's end.
+    /// Adds what an updated voice plays in this frame, if anything, and moves it on to the frame's end.
     #[inline]
-    pub(super) fn play(
+    pub(super) fn play<'a>(
         &self,
         id: VoiceId,
         voice: &mut Voice,
-        instrument: &Instrument,
-        bank: &Bank,
+        (instrument, bank): (&Instrument, &Bank),
         transpose: i8,
-    ) -> Option<Sounding> {
+        soundings: &'a mut Vec<Sounding>,
+    ) -> Option<&'a mut Sounding> {
         let wave = voice.wave(instrument).filter(|_| voice.seq_pitch != OFF)?;
         let sample = bank.sample(wave.sample)?;
         let note = i32::from(voice.note_pitch) + i32::from(transpose) * Pitch::SEMITONE;
         let own = i32::from(voice.seq_pitch) + i32::from(voice.vibrato) + i32::from(wave.tune);
         let pitch = self.tuning.limit(if voice.fixed { own } else { own + note });
-        let sounding = Sounding {
+        // Built in place: copying it just after its fields were written would stall the processor.
+        let sounding = soundings.push_mut(Sounding {
             voice: id,
             route: self.route,
             instrument: voice.instrument,
@@ -116,10 +117,8 @@ impl Output {
             samples: self.samples,
             half_rate: self.half_rate,
             generation: self.rules.generation,
-        };
-        let (playhead, ended) = sounding.advance();
-        voice.playhead = playhead;
-        if ended {
+        });
+        if sounding.advance(&mut voice.playhead) {
             voice.end_sample(self.rules);
         }
         Some(sounding)

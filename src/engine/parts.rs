@@ -68,10 +68,12 @@ pub(crate) fn held_note<'a>(
     let mut voice = Voice::new();
     (voice.note_pitch, voice.vibrato_wait) = (pitch.0 as i16, instrument.vibrato_delay);
     voice.seq_period = instrument.period;
+    let mut soundings = Vec::new();
     std::iter::repeat_with(move || {
         voice.begin_frame();
         voice.update(Some(instrument), rules);
-        let sounding = output.play(VoiceId::Channel(0), &mut voice, instrument, bank, 0);
+        output.play(VoiceId::Channel(0), &mut voice, (instrument, bank), 0, &mut soundings);
+        let sounding = soundings.pop();
         HeldFrame { sounding, wave_level: voice.wave_level, envelope_level: voice.env_level }
     })
 }

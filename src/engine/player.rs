@@ -82,12 +82,16 @@ impl Player {
             let instrument = bank.instrument(channel.voice.instrument);
             channel.voice.update(instrument, rules);
             let id = VoiceId::Channel(index as u8);
-            if let Some(instrument) = instrument
-                && let Some(sounding) =
-                    output.play(id, &mut channel.voice, instrument, bank, channel.transpose)
-            {
-                let level = if muted >> index & 1 == 0 { sounding.level } else { 0 };
-                soundings.push(Sounding { level, ..sounding });
+            let Some(instrument) = instrument else { continue };
+            let sounding = output.play(
+                id,
+                &mut channel.voice,
+                (instrument, bank),
+                channel.transpose,
+                soundings,
+            );
+            if let Some(sounding) = sounding.filter(|_| muted >> index & 1 == 1) {
+                sounding.level = 0;
             }
         }
     }

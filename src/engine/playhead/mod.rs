@@ -104,17 +104,38 @@ impl Cycle {
 }
 
 impl Sounding {
-    /// Where the voice is after this frame, and whether its sample has ended.
+    /// Moves `head` from the start of this frame to its end. Returns whether the sample has ended.
     #[inline]
-    pub(super) fn advance(&self) -> (Playhead, bool) {
-        let Some(cycle) = self.cycle() else { return self.walk(|_| {}) };
+    pub(super) fn advance(&self, head: &mut Playhead) -> bool {
         let distance = self.step * self.samples;
-        let position = match self.generation {
-            // GAX 2 wraps before a read and GAX 3 after one.
-            Generation::Gax2 => cycle.position_after(distance - self.step) + self.step,
-            Generation::Gax3 => cycle.position_after(distance),
+        if self.is_straight() {
+            head.position += distance;
+        } else if let Some(cycle) = self.cycle() {
+            head.position = match self.generation {
+                // GAX 2 wraps before a read and GAX 3 after one.
+                Generation::Gax2 => cycle.position_after(distance - self.step) + self.step,
+                Generation::Gax3 => cycle.position_after(distance),
+            };
+        } else {
+            let ended;
+            (*head, ended) = self.walk(|_| {});
+            return ended;
+        }
+        false
+    }
+
+    /// Whether the frame is one forward run that meets no edge, as most are.
+    #[inline]
+    pub(crate) fn is_straight(&self) -> bool {
+        let (wave, head) = (&self.wave, &self.playhead);
+        let edge = match (head.sweeping, wave.sweep) {
+            (false, false) if wave.low < wave.high => wave.high,
+            (false, _) => self.sample.len as i32,
+            (true, true) => head.window.wrapping_add(wave.width),
+            (true, false) => return false,
         };
-        (Playhead { position, ..self.playhead }, false)
+        let end = i64::from(head.position) + i64::from(self.step * self.samples);
+        head.position >= 0 && end < position_of(edge).into() && !head.backward && !self.half_rate
     }
 
     /// The frame as a [`Cycle`], if it wraps more than once and does nothing odd.
@@ -142,7 +163,7 @@ impl Sounding {
         steady.then_some(Cycle { position, end, back })
     }
 
-    /// Visits the frame's runs in order. Returns what [`Self::advance`] does.
+    /// Visits the frame's runs in order. Returns where the voice ends up, and whether its sample has ended.
     #[inline]
     pub(crate) fn walk(&self, visit: impl FnMut(Run)) -> (Playhead, bool) {
         let (wave, head) = (&self.wave, &self.playhead);

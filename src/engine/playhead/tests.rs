@@ -92,7 +92,16 @@ fn by_shortcuts(it: &Sounding) -> Outcome {
         };
         assert_eq!((0..SAMPLES).map(read).collect::<Vec<_>>(), reads);
     }
-    let (head, ended) = it.advance();
+    let mut head = it.playhead;
+    let ended = it.advance(&mut head);
+    if it.is_straight() {
+        assert!(
+            reads
+                .iter()
+                .copied()
+                .eq((0..SAMPLES).map(|index| it.playhead.position + index * it.step))
+        );
+    }
     (reads, head, ended)
 }
 

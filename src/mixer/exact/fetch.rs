@@ -26,7 +26,14 @@ impl Fetcher {
     /// A byte for each sample of the frame, silence where the voice makes no read, and then padding.
     #[inline]
     pub(super) fn frame(&mut self, sounding: &Sounding, bank: &Bank) -> &[u8] {
-        if self.fetch_cycle(sounding, bank).is_none() {
+        if sounding.is_straight() {
+            let (count, position) = (sounding.samples as usize, sounding.playhead.position);
+            self.run(
+                Run { first: 0, count, position, step: sounding.step, paired: false },
+                sounding,
+                bank,
+            );
+        } else if self.fetch_cycle(sounding, bank).is_none() {
             let mut done = 0;
             sounding.walk(|run| {
                 self.run(run, sounding, bank);

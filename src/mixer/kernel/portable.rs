@@ -1,7 +1,7 @@
 //! The kernel for processors without one of their own: safe code with the checks out of the loops.
 
-use super::Kernel;
 use super::scalar::Scalar;
+use super::{BLOCK, Kernel};
 use crate::engine::POSITION_BITS;
 
 /// The reads that share one bounds check.
@@ -35,18 +35,23 @@ impl Kernel for Portable {
     }
 
     fn add_unsigned(&self, bytes: &[u8], gain: u32, boost: u32, mix: &mut [u16]) {
-        if gain > MAX_NARROW_GAIN || cfg!(target_endian = "big") {
+        let narrow = gain <= MAX_NARROW_GAIN && cfg!(target_endian = "little");
+        let Some(words) = bytemuck::try_cast_slice_mut::<u16, u32>(mix).ok().filter(|_| narrow)
+        else {
             return Scalar.add_unsigned(bytes, gain, boost, mix);
-        }
+        };
         // Every processor multiplies 16-bit lanes; not all multiply 32-bit ones.
-        for (bytes, mix) in bytes.as_chunks::<8>().0.iter().zip(mix.as_chunks_mut::<8>().0) {
-            let products: [u32; 4] =
-                bytemuck::cast(bytes.map(|byte| u16::from(byte) * gain as u16));
-            let sums: [u32; 4] = bytemuck::cast(*mix);
-            let add = |index: usize| {
-                sums[index].wrapping_add((products[index] & 0xFFF8_FFFF) >> (3 - boost))
-            };
-            *mix = bytemuck::cast([0, 1, 2, 3].map(add));
+        for (bytes, words) in
+            bytes.as_chunks::<BLOCK>().0.iter().zip(words.as_chunks_mut::<{ BLOCK / 2 }>().0)
+        {
+            let mut products = [0_u16; BLOCK];
+            for (product, &byte) in products.iter_mut().zip(bytes) {
+                *product = u16::from(byte) * gain as u16;
+            }
+            let products: [u32; BLOCK / 2] = bytemuck::cast(products);
+            for (word, product) in words.iter_mut().zip(&products) {
+                *word = word.wrapping_add((product & 0xFFF8_FFFF) >> (3 - boost));
+            }
         }
     }
 
