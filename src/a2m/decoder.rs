@@ -136,6 +136,7 @@ pub(super) fn before(address: Address, distance: u32) -> Address {
 }
 
 /// How many bytes lie from `from` up to `to`. If `to` is the earlier, more than any image holds.
+#[inline]
 pub(super) fn distance(from: Address, to: Address) -> u32 {
     to.0.wrapping_sub(from.0)
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::decoder::{before, distance, expected, require_aligned, words_where};
+use super::decoder::{before, distance, expected, require_aligned};
 use super::glyphs::{Alphabet, END, SPACE, tokens};
 use super::{Decoder, Reading};
 use crate::error::{Error, Result};
@@ -94,9 +94,23 @@ impl<'a> Span<'a> {
     }
 }
 
+/// Where the record that each end mark closes would start. A stream has no two zero bytes in a row,
+/// so the last such pair before the mark starts in the header's second word. End marks are much
+/// rarer than words that could start a header, which keeps the search quick on any data.
+fn possible_headers(image: &Image) -> impl Iterator<Item = Address> {
+    let bytes = image.bytes();
+    let mut previous_mark = 0;
+    memchr::memmem::find_iter(bytes, &END).filter_map(move |mark| {
+        let from = mark.saturating_sub(HEADER_LEN + MAX_STREAM_LEN).max(previous_mark);
+        previous_mark = mark;
+        let zeros = bytes[from..mark].array_windows().rposition(|pair| *pair == [0, 0])?;
+        Some(before(Address(image.address_of(from + zeros).0 & !3), 4))
+    })
+}
+
 fn find_banks(image: &Image) -> impl Iterator<Item = Vec<Span<'_>>> {
     let mut searched_to = Address(0);
-    words_where(image, |word| word & NEVER_SET == 0).filter_map(move |(address, _)| {
+    possible_headers(image).filter_map(move |address| {
         if address < searched_to {
             return None;
         }

@@ -81,11 +81,14 @@ fn note_other_mixers(image: &Image, songs: &mut [Arc<Song>]) {
     }
 }
 
+/// The first words of a record: enough to tell whether it is worth a closer look.
+type Start = [[u8; 4]; START_WORDS];
+const START_WORDS: usize = 9;
+
 /// The addresses worth a closer look.
 ///
-/// All four kinds of record have a pointer as their fifth word. Three start with small numbers, and
-/// the GAX 2 effect node has 1 as its fourth word. The test has no branch, so that the compiler
-/// vectorises it and no kind of data slows it down.
+/// Whole blocks are tested first, roughly and then finely. Neither test has a branch, so that the
+/// compiler vectorises them and no kind of data slows them down much.
 fn candidates(image: &Image) -> impl Iterator<Item = Address> {
     const BLOCK: usize = 64;
     /// The bits that are clear in a channel count beside a row count.
@@ -93,21 +96,31 @@ fn candidates(image: &Image) -> impl Iterator<Item = Address> {
 
     let (words, _) = image.bytes().as_chunks::<4>();
     let (base, len) = (image.base().0, image.bytes().len() as u32);
-    let promising = move |first: &[u8; 4], fourth: &[u8; 4], fifth: &[u8; 4]| {
-        let [first, fourth, fifth] = [first, fourth, fifth].map(|word| u32::from_le_bytes(*word));
-        let pointer = (fifth.wrapping_sub(base) < len) & (fifth & 3 == 0) & (fifth != 0);
-        pointer & ((first & NOT_SMALL == 0) | (fourth == 1))
+    let points = move |word: u32| (word.wrapping_sub(base) < len) & (word & 3 == 0) & (word != 0);
+    let roughly = move |start: &Start| {
+        let word = |index: usize| u32::from_le_bytes(start[index]);
+        points(word(4)) & ((word(0) & NOT_SMALL == 0) | (word(3) == 1))
     };
-    let count = words.len().saturating_sub(4);
-    (0..count)
+    let finely = move |start: &Start| {
+        let word = |index: usize| u32::from_le_bytes(start[index]);
+        let gax3_song = (word(0) != 0) & points(word(3)) & points(word(8));
+        let gax3_fx = word(0) | word(1) | word(2) | word(3) == 0;
+        let gax2_song = (word(0).wrapping_sub(1) < 64) & points(word(1)) & points(word(2));
+        let gax2_fx = (word(3) == 1) & (word(0) & 1 == 1);
+        roughly(start) & ((gax3_song | gax3_fx) & points(word(5)) | gax2_song | gax2_fx)
+    };
+    let tested = words.len().saturating_sub(START_WORDS - 1);
+    (0..tested)
         .step_by(BLOCK)
-        .map(move |start| start..count.min(start + BLOCK))
-        .filter(move |block| {
-            let column = |offset: usize| &words[block.start + offset..block.end + offset];
-            let rows = column(0).iter().zip(column(3)).zip(column(4));
-            rows.fold(false, |any, ((first, fourth), fifth)| any | promising(first, fourth, fifth))
-        })
-        .flatten()
-        .filter(move |&index| promising(&words[index], &words[index + 3], &words[index + 4]))
+        .map(move |first| (first, &words[first..tested.min(first + BLOCK) + START_WORDS - 1]))
+        .filter(move |(_, block)| any_start(block, roughly) && any_start(block, finely))
+        .flat_map(|(first, block)| (first..).zip(block.array_windows()))
+        .filter_map(move |(index, start)| finely(start).then_some(index))
+        // The shortest records fit where a whole `Start` does not.
+        .chain(tested..words.len())
         .map(|index| image.address_of(index * 4))
+}
+
+fn any_start(block: &[[u8; 4]], test: impl Fn(&Start) -> bool) -> bool {
+    block.array_windows().fold(false, |any, start| any | test(start))
 }
