@@ -10,6 +10,7 @@ use super::stereo::Stereo;
 /// Just under full scale, with room for dither.
 const CEILING: f32 = 0.995;
 const BLOCKS_PER_SECOND: u32 = 3000;
+const MAX_BLOCK_LEN: usize = super::RATES_HZ.end().div_ceil(BLOCKS_PER_SECOND) as usize;
 /// How the gain eases down before a peak: a window over as many blocks, which sums to 1.
 const ATTACK: [f32; 6] = [0.0625, 0.1875, 0.25, 0.25, 0.1875, 0.0625];
 /// The blocks by which the sound is delayed, and for which a peak holds the quick gain down.
@@ -23,14 +24,27 @@ const SLOW_RELEASE: f32 = 1.0 / 60.0;
 /// A reduction this small is over.
 const NEGLIGIBLE: f32 = 1e-5;
 
+/// 0, 1, 2 and so on, for the longest block. Counting in floats would keep a loop out of vectors.
+static STEPS: [f32; MAX_BLOCK_LEN] = {
+    let (mut steps, mut index) = ([0.0; MAX_BLOCK_LEN], 0);
+    while index < steps.len() {
+        steps[index] = index as f32;
+        index += 1;
+    }
+    steps
+};
+
 #[derive(Debug, Clone)]
 pub(super) struct Limiter {
     block_len: usize,
     /// The samples of the present block so far, and their peak.
     filled: usize,
     peak: f32,
-    /// Of the latest blocks, the newest last.
+    /// Of the latest blocks, in a ring.
     peaks: [f32; HOLD],
+    cursor: usize,
+    /// Of the blocks that are yet to be output, the newest last.
+    ahead: [f32; LOOK_AHEAD],
     slow: f32,
     /// The latest gains before easing, the newest last.
     held: [f32; ATTACK.len()],
@@ -53,6 +67,8 @@ impl Limiter {
             filled: 0,
             peak: 0.0,
             peaks: [0.0; HOLD],
+            cursor: 0,
+            ahead: [0.0; LOOK_AHEAD],
             slow: 1.0,
             held: [1.0; ATTACK.len()],
             gain: 1.0,
@@ -91,14 +107,11 @@ impl Limiter {
 
     fn listen(&mut self, whole: &Stereo) {
         let [left, right] = whole.sides();
-        let is_quiet = peak(left).max(peak(right)) <= CEILING;
         let mut done = 0;
         while done < left.len() {
             let piece = done..left.len().min(done + self.block_len - self.filled);
-            if !is_quiet {
-                self.peak =
-                    self.peak.max(peak(&left[piece.clone()]).max(peak(&right[piece.clone()])));
-            }
+            let sides = [left, right].map(|side| peak(&side[piece.clone()]));
+            self.peak = sides.into_iter().fold(self.peak, larger);
             self.filled += piece.len();
             done = piece.end;
             if self.filled == self.block_len {
@@ -117,33 +130,48 @@ impl Limiter {
         let next = self.next_gain(latest);
         let last = std::mem::replace(&mut self.gain, next);
         let slope = (next - last) / range.len() as f32;
-        for (index, gain) in self.gains[range].iter_mut().enumerate() {
-            *gain = last + slope * index as i32 as f32;
+        for (gain, step) in self.gains[range].iter_mut().zip(&STEPS) {
+            *gain = last + slope * step;
         }
     }
 
     fn next_gain(&mut self, latest_peak: f32) -> f32 {
-        self.peaks.copy_within(1.., 0);
-        self.peaks[HOLD - 1] = latest_peak;
-        let allowed = |peaks: &[f32]| CEILING / peak(peaks).max(CEILING);
+        self.peaks[self.cursor] = latest_peak;
+        self.cursor = (self.cursor + 1) % HOLD;
+        push(&mut self.ahead, latest_peak);
+        let allowed = |peak: f32| CEILING / larger(peak, CEILING);
         let approach = |gain: f32, goal: f32, share: f32| {
             if (goal - gain).abs() < NEGLIGIBLE { goal } else { gain + (goal - gain) * share }
         };
-        let steady = allowed(&self.peaks);
+        let steady = allowed(peak(&self.peaks));
         let share = if steady < self.slow { SLOW_ATTACK } else { SLOW_RELEASE };
         self.slow = approach(self.slow, steady, share);
         let released = approach(self.held[ATTACK.len() - 1], self.slow, QUICK_RELEASE);
-        self.held.copy_within(1.., 0);
-        self.held[ATTACK.len() - 1] = released.min(allowed(&self.peaks[HOLD - LOOK_AHEAD..]));
+        push(&mut self.held, released.min(allowed(self.ahead.into_iter().fold(0.0, larger))));
         let gain = self.held.iter().zip(ATTACK).map(|(gain, weight)| gain * weight).sum();
         self.is_idle = [steady, self.slow, gain] == [1.0; 3];
         gain
     }
 }
 
-/// Floats without their sign order as their bits do, and whole numbers compare in vectors.
+/// The larger of two numbers in one instruction, which `f32::max` is not.
+#[inline]
+fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
 #[inline]
 fn peak(samples: &[f32]) -> f32 {
-    let sizes = samples.iter().map(|sample| sample.abs().to_bits() as i32);
-    f32::from_bits(sizes.fold(0, i32::max) as u32)
+    let (groups, rest) = samples.as_chunks::<4>();
+    let lanes = groups.iter().fold([0.0; 4], |lanes, group| {
+        std::array::from_fn(|lane| larger(lanes[lane], group[lane].abs()))
+    });
+    let top = larger(larger(lanes[0], lanes[2]), larger(lanes[1], lanes[3]));
+    rest.iter().map(|sample| sample.abs()).fold(top, larger)
+}
+
+/// Drops the oldest value.
+#[inline]
+fn push<const N: usize>(values: &mut [f32; N], newest: f32) {
+    *values = std::array::from_fn(|index| values.get(index + 1).copied().unwrap_or(newest));
 }

@@ -62,8 +62,11 @@ impl Ramp {
 
     /// Applies the moving part.
     pub(super) fn shape(self, samples: &mut [f32]) {
-        for (index, sample) in samples[..self.len].iter_mut().enumerate() {
-            *sample *= self.at(index as i32);
+        // Counting in 32 bits lets the loop go in vectors.
+        let mut index = 0;
+        for sample in &mut samples[..self.len] {
+            *sample *= self.at(index);
+            index = index.wrapping_add(1);
         }
     }
 

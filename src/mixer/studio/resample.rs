@@ -125,7 +125,8 @@ impl Resampler {
     }
 
     fn oversampled(&mut self, voice: &Voice, span: Span, out: &mut [f32]) {
-        let halvings = (span.speed / MAX_OVERSAMPLED_SPEED).log2().ceil().max(0.0) as u32;
+        let excess = (span.speed / MAX_OVERSAMPLED_SPEED).ceil() as u32;
+        let halvings = excess.next_power_of_two().ilog2();
         let scale = f64::from(1 << halvings);
         let reach = FILTERS.output[0].len() * TAPS;
         // Halving leaves each sample in the middle of those that it stands for.

@@ -3,7 +3,7 @@
 //! Trimming zeroes each byte that the driver never read, and in GAX 3 a zero is full negative swing.
 //! The driver skips those bytes again, but a filter reads them all.
 
-use crate::gax::{Bank, Generation};
+use crate::gax::Bank;
 
 /// Trimming leaves shorter gaps alone.
 const SHORTEST_HOLE: usize = 4;
@@ -18,11 +18,9 @@ const SILENCE: u8 = 0x80;
 /// The bytes that [`mend`] must see on each side of those that are used.
 pub(super) const CONTEXT: usize = LONGEST_GAP + 1;
 
-/// The driver never reads the pointer to instrument 0, so only a trimmed set lacks it. GAX 2
-/// samples are signed, and their holes are silence already.
+/// GAX 2 samples are signed, so their holes are silence already.
 pub(super) fn has_holes(bank: &Bank) -> bool {
-    bank.layout.generation() == Generation::Gax3
-        && bank.image.word(bank.instrument_table) == Some(0)
+    bank.is_trimmed() && bank.silence() == SILENCE
 }
 
 /// Fills the holes in unsigned `bytes`, of which the driver reads one in every `stride`.
