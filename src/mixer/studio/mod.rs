@@ -233,7 +233,8 @@ mod tests {
 
     #[test]
     fn stems_sum_to_the_mix_even_while_it_is_limited() {
-        let bytes = include_bytes!("../../../data/soundtrack.gba").to_vec();
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/test_vectors/gax3/soundtrack.gba");
+        let bytes = std::fs::read(path).unwrap();
         let found = scan(&Image::new(Address::CARTRIDGE, bytes), None).unwrap();
         let mut song = (**found.songs.iter().find(|song| song.has_reverb()).unwrap()).clone();
         song.volume = 1024;
