@@ -5,7 +5,8 @@ use gaxdeck::{Address, Image};
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::{bank_in, image, noise, support, truth};
+use crate::banks::Random;
+use crate::{bank_in, image, support, truth};
 
 const CHECKED: [&str; 5] =
     ["pebble-knight", "moon-llama", "moon-llama-2", "turbo-turnip", "kelp-patrol"];
@@ -50,7 +51,7 @@ fn a_game_that_passes_bank_numbers_is_direct_despite_its_footstep_list() {
 fn megabytes_of_noise_change_nothing() {
     for (seed, name) in (0..).zip(UNCHECKED) {
         let mut bytes = image(name).bytes().to_vec();
-        bytes.extend(noise(seed).take(8 << 20));
+        bytes.extend(Random(seed).bytes().take(8 << 20));
         assert_finds_the_truth(name, &Image::new(Address::CARTRIDGE, bytes));
     }
 }

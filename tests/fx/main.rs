@@ -3,8 +3,13 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod banks;
+mod commands;
 mod compare;
+mod csv;
 mod find;
+mod profiles;
+mod sound;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -29,8 +34,48 @@ fn bank_in(image: &Image) -> Arc<FxBank> {
     gax::scan(image, None).unwrap().fx_banks.remove(0)
 }
 
-/// The same noise on every run.
-fn noise(seed: u64) -> impl Iterator<Item = u8> {
-    let next = |state: &u64| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
-    std::iter::successors(Some(seed), next).skip(2).map(|state| (state >> 56) as u8)
+/// A folder for one test, with the user's profiles inside it.
+struct Desk(tempfile::TempDir);
+
+impl Desk {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, contents).unwrap();
+        path
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// `gaxdeck fx` with these words. `@NAME` stands for an invented game.
+    fn fx(&self, words: &str) -> assert_cmd::Command {
+        let mut command = support::gaxdeck();
+        let word = |word: &str| word.strip_prefix('@').map_or(word.into(), rom);
+        command.current_dir(self.0.path()).env("GAXDECK_CONFIG", self.0.path());
+        command.arg("fx").args(words.split(' ').map(word));
+        command
+    }
+
+    fn text(&self, words: &str) -> String {
+        String::from_utf8(support::stdout_of(&mut self.fx(words))).unwrap()
+    }
+
+    fn json(&self, words: &str) -> serde_json::Value {
+        support::json_of(self.fx(words).arg("--json"))
+    }
+
+    /// The messages of a command that must fail with status 1.
+    fn failure(&self, words: &str) -> String {
+        String::from_utf8(self.fx(words).assert().code(1).get_output().stderr.clone()).unwrap()
+    }
 }

@@ -36,7 +36,7 @@ pub(crate) struct Args {
     #[arg(long)]
     format: Option<Format>,
     /// Replace the file if it exists
-    #[arg(long)]
+    #[arg(short, long)]
     force: bool,
     /// Print one JSON object
     #[arg(long, conflicts_with = "format")]

@@ -25,7 +25,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NUMBER", requires = "save")]
     candidate: Option<NonZero<usize>>,
     /// Replace a table that the profile already has
-    #[arg(long, requires = "save")]
+    #[arg(short, long, requires = "save")]
     force: bool,
     /// Print one JSON object for each game
     #[arg(long)]

@@ -85,7 +85,7 @@ fn print_json(game: &Game, effects: &Effects) -> Result<()> {
     }))
 }
 
-pub(super) fn length(effects: &Effects, row: &Row) -> String {
+fn length(effects: &Effects, row: &Row) -> String {
     match (row.bank, row.effect(&effects.bank).map(|_| effects.frames(row))) {
         (None, _) => String::new(),
         (_, None) => "no such effect".into(),

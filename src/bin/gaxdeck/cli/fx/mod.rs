@@ -3,6 +3,7 @@
 mod compare;
 mod find;
 mod list;
+mod sound;
 mod table;
 
 use super::outcome::Outcome;
@@ -11,6 +12,10 @@ use super::outcome::Outcome;
 pub(crate) enum Command {
     /// List effects by the game's numbers, with the unused and the shared ones
     List(list::Args),
+    /// Play effects by game number or bank number
+    Play(sound::PlayArgs),
+    /// Write effects as audio files
+    Render(sound::RenderArgs),
     /// Search the game's code for its effect table
     Find(find::Args),
     /// Match the effects of two or more games, or two tables of one
@@ -24,6 +29,8 @@ pub(crate) enum Command {
 pub(crate) fn run(command: Command) -> Outcome {
     match command {
         Command::List(args) => list::run(args),
+        Command::Play(args) => sound::play(args),
+        Command::Render(args) => sound::render(args),
         Command::Find(args) => find::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Export(args) => table::export(args),

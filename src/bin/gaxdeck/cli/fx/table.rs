@@ -123,11 +123,7 @@ pub(super) fn write(path: &Path, text: &str, force: bool) -> Result<()> {
     if path == Path::new("-") {
         return print::bytes(text.as_bytes());
     }
-    files::write(
-        path,
-        text.as_bytes(),
-        if force { Overwrite::Replace } else { Overwrite::Refuse },
-    )?;
+    files::write(path, text.as_bytes(), Overwrite::replace_if(force))?;
     print::note(format_args!("Wrote {}", path.display()));
     Ok(())
 }
@@ -142,7 +138,7 @@ pub(crate) struct ExportArgs {
     #[arg(short, long, value_name = "PATH", default_value = "-")]
     output: PathBuf,
     /// Replace the file if it exists
-    #[arg(long)]
+    #[arg(short, long)]
     force: bool,
 }
 
@@ -166,7 +162,7 @@ pub(crate) struct ImportArgs {
     #[command(flatten)]
     bank: BankChoice,
     /// Replace a table that the profile already has
-    #[arg(long)]
+    #[arg(short, long)]
     force: bool,
 }
 
