@@ -107,7 +107,7 @@ fn decode(bytes: &[u8]) -> String {
     .to_owned()
 }
 
-/// The records that are neither blank nor comments, each with the line on which it starts.
+/// The records that are not blank, each with the line on which it starts.
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = (u64, StringRecord)> {
     let mut builder = ReaderBuilder::new();
     let reader =
@@ -159,7 +159,9 @@ impl Header {
     fn row(&self, record: &StringRecord) -> Result<Option<Row>> {
         let cells =
             self.places.map(|place| place.and_then(|place| record.get(place)).unwrap_or("").trim());
-        let is_comment = record[0].trim_start().starts_with('#') && self.places[6] != Some(0);
+        // A spreadsheet's errors, such as `#REF!`, are wrong cells and no comments.
+        let first = record[0].trim();
+        let is_comment = (first == "#" || first.starts_with("# ")) && self.places[6] != Some(0);
         if is_comment || cells.iter().all(|cell| cell.is_empty()) {
             return Ok(None);
         }
@@ -201,7 +203,12 @@ fn number<T: TryFrom<i64>>(what: &str, cell: &str) -> Result<Option<T>> {
     // What spreadsheets put around a number to keep it text, and after it in a formatted column.
     let bare = cell.trim_start_matches(['\'', '=']).trim_matches('"').trim();
     let whole = bare.split_once(['.', ',']).filter(|(_, zeros)| ["0", "00"].contains(zeros));
-    match parse_integer(whole.map_or(bare, |(whole, _)| whole)).map(T::try_from) {
+    let scientific = || {
+        let value = bare.parse::<f64>().ok().filter(|_| bare.to_uppercase().contains("E+"))?;
+        (value.fract() == 0.0).then_some(value as i64)
+    };
+    match parse_integer(whole.map_or(bare, |(whole, _)| whole)).or_else(scientific).map(T::try_from)
+    {
         _ if ["", "-"].contains(&bare) => Ok(None),
         Some(Ok(number)) => Ok(Some(number)),
         Some(Err(_)) => Err(Error::malformed(format!("the {what} `{cell}` is out of range"))),

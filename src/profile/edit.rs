@@ -97,7 +97,13 @@ fn key_meaning<T: std::str::FromStr + PartialEq>(table: &Table, wanted: &T) -> O
 /// The table under `key`, as one with a heading. A new one shows only once it has an entry.
 fn section<'a>(parent: &'a mut Table, key: &str) -> &'a mut Table {
     if !parent.contains_table(key) {
-        let comments = comments_of(parent, key);
+        // The entries' values stay as they are, with the comments inside them.
+        let mut comments = String::new();
+        if let Some((key, Item::Value(value))) = parent.get_key_value(key) {
+            gather(key.leaf_decor(), &mut comments);
+            gather_between(value, &mut comments);
+            gather(value.decor(), &mut comments);
+        }
         let mut table =
             parent.remove(key).and_then(|item| item.into_table().ok()).unwrap_or_default();
         table.set_implicit(true);
@@ -158,10 +164,18 @@ fn comments_of(table: &Table, key: &str) -> String {
 
 /// An inline table may run over several lines, with comments on each.
 fn gather_within(value: &Value, comments: &mut String) {
+    gather_between(value, comments);
+    value
+        .as_inline_table()
+        .into_iter()
+        .flatten()
+        .for_each(|(_, inner)| gather_within(inner, comments));
+}
+
+fn gather_between(value: &Value, comments: &mut String) {
     let Some(table) = value.as_inline_table() else { return };
     for (key, value) in table {
         table.key(key).into_iter().for_each(|key| gather(key.leaf_decor(), comments));
-        gather_within(value, comments);
         gather(value.decor(), comments);
     }
     gather_raw(table.trailing(), comments);

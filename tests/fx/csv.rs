@@ -22,6 +22,7 @@ fn a_table_reads_however_it_was_saved() {
         utf16(PLAIN),
         PLAIN.chars().map(|c| c as u8).collect(),
         typed.replace("# later\n", "").into(),
+        PLAIN.replace("200", "2.00E+02").into(),
         PLAIN.replace("\n1,", "\n# later\n1,").into(),
     ] {
         let table = Table::from_csv(&bytes).unwrap();
@@ -40,6 +41,7 @@ fn a_wrong_row_is_reported_with_its_line() {
     for (row, message) in [
         ("1,x", "the bank number `x` is not a whole number like 31 or 0x1F"),
         ("1,1.5", "the bank number `1.5` is not a whole number like 31 or 0x1F"),
+        ("#REF!,1", "the game number `#REF!` is not a whole number like 31 or 0x1F"),
         ("70000,1", "the game number `70000` is out of range"),
         (",1", "the game number is missing"),
         ("0x0,2", "game number 0 is there twice"),

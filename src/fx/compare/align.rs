@@ -22,6 +22,8 @@ const PROMISING: f32 = 0.5;
 const PLACES: usize = 3;
 /// The fraction of a sample by which a block is moved each way to see where it fits best.
 const NUDGE: f64 = 0.35;
+/// A block with less energy than this is mostly the rounding to 8 bits.
+const NOISE_ENERGY: f32 = 16.0 * BLOCK as f32;
 const TAPS: usize = 16;
 const PHASES: usize = 32;
 
@@ -183,10 +185,17 @@ impl Pair<'_> {
             return None;
         }
         let starts = shared.clone().step_by(BLOCK.max(shared.len() / MAX_BLOCKS));
-        let blocks = starts.map(|start| self.block(line, start, shared.end));
+        // Two dying sweeps can agree while they are loud, so quiet blocks get more than their share.
+        let levelled = |block: [f32; 3]| {
+            block.map(|sum| sum / (block[1] + block[2] + NOISE_ENERGY).powf(0.75))
+        };
+        let blocks = starts.map(|start| levelled(self.block(line, start, shared.end)));
         let [product, own, other] =
             blocks.fold([0.0; 3], |sums, block| [0, 1, 2].map(|i| sums[i] + block[i]));
-        Some(Alignment { correlation: product / (own * other + 1.0).sqrt(), ratio: line.ratio })
+        Some(Alignment {
+            correlation: product / (own * other + f32::MIN_POSITIVE).sqrt(),
+            ratio: line.ratio,
+        })
     }
 }
 

@@ -12,10 +12,10 @@ use crate::gax::{Bank, Instrument};
 use crate::image::Address;
 
 /// The correlation that makes two samples one recording, when their rates, lengths or tunings
-/// foretold the ratio. Lookalikes stay below 0.55 there.
-const FORETOLD: f32 = 0.75;
+/// foretold the ratio. Edited copies reach 0.97, and unrelated sweeps can come near 0.9.
+const FORETOLD: f32 = 0.9;
 /// The same for a ratio that was searched for, since any two plain tones fit at some ratio.
-const SEARCHED: f32 = 0.95;
+const SEARCHED: f32 = 0.97;
 /// How far a ratio may end up from the one foretold: a little over one step of tuning.
 const RATIO_TOLERANCE: f64 = 0.002;
 /// Each sample's likeliest partners are tried in turn until this many in a row have failed.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -203,7 +204,14 @@ impl Comparison {
         let (own, other) = (self.row(a), self.row(b));
         // A row that lacks a setting leaves it at the driver's default.
         let volume = |row: &Row| row.volume.map_or(255, |volume| volume.min(255));
-        let has_rows = a.game.is_some() && b.game.is_some();
+        // Between two games, a column that one table lacks would make every row differ.
+        let games = [a, b].map(|member| &self.games[member.side]);
+        let both_have = |has: fn(&Row) -> bool| {
+            let in_both = || games.iter().all(|game| game.table.rows().iter().any(has));
+            a.game.is_some()
+                && b.game.is_some()
+                && (Arc::ptr_eq(&games[0].bank, &games[1].bank) || in_both())
+        };
         let tests = [
             ("note", notes(x) != notes(y)),
             ("tuning", x.waves.map(|wave| wave.tune) != y.waves.map(|wave| wave.tune)),
@@ -211,9 +219,17 @@ impl Comparison {
             ("envelope", x.envelope != y.envelope),
             ("vibrato", vibrato(x) != vibrato(y)),
             ("loop", loops(x) != loops(y)),
-            ("row volume", has_rows && volume(&own) != volume(&other)),
-            ("row note", has_rows && own.note.unwrap_or(-1) != other.note.unwrap_or(-1)),
-            ("row priority", has_rows && own.priority.unwrap_or(0) != other.priority.unwrap_or(0)),
+            ("row volume", volume(&own) != volume(&other) && both_have(|row| row.volume.is_some())),
+            (
+                "row note",
+                own.note.unwrap_or(-1) != other.note.unwrap_or(-1)
+                    && both_have(|row| row.note.is_some()),
+            ),
+            (
+                "row priority",
+                own.priority.unwrap_or(0) != other.priority.unwrap_or(0)
+                    && both_have(|row| row.priority.is_some()),
+            ),
         ];
         tests.into_iter().filter(|(_, differs)| *differs).map(|(name, _)| name).collect()
     }

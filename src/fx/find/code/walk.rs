@@ -214,7 +214,7 @@ impl<'a> Walk<'a> {
             self.function.steps += cases.len();
             cases.into_iter().for_each(|case| self.queue(from.moved_to(case), state.clone()));
         } else if self.has_no_frame(state) {
-            // Only a veneer would put another address in the program counter, and mean Thumb by it.
+            // A jump through a register, with no frame left, is a veneer or a tail call.
             self.call(from, to, state, true);
         } else {
             self.faults += 1;
