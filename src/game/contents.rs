@@ -14,6 +14,8 @@ use crate::source::{Source, cartridge, gax_file};
 
 /// The most headers that a `GAX!` file may list. The largest known file has 24.
 const MAX_LISTED_HEADERS: usize = 4096;
+/// A GSF with no more data than this holds no music for any driver.
+const MAX_PATCH_LEN: usize = 64;
 
 /// The kind of file that a game came in. An archive's member counts as a file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -205,6 +207,11 @@ fn nothing_found(container: Container, found: gax::Contents, image: &Image) -> E
         ));
     }
     let is_gsf = matches!(container, Container::Gsf | Container::GsfSet);
+    if is_gsf && image.bytes().iter().filter(|&&byte| byte != 0).nth(MAX_PATCH_LEN).is_none() {
+        return Error::malformed(
+            "it holds only a few bytes, as a minigsf does, but no `_lib` tag leads to its music",
+        );
+    }
     Error::unsupported(match cartridge::other_driver(image) {
         _ if matches!(container, Container::Gax | Container::Gob) => {
             return Error::malformed("the GAX! file lists no song or effect bank");

@@ -167,6 +167,14 @@ fn a_damaged_library_is_the_file_that_is_named() {
 }
 
 #[test]
+fn a_minigsf_that_lost_its_tags_is_not_put_down_to_another_driver() {
+    assert_says(
+        info_error(Folder::new().add("a.minigsf", gsf(PATCH, &words(&[SONGS[0]]), ""))),
+        &["no `_lib` tag"],
+    );
+}
+
+#[test]
 fn a_rip_without_gax_data_is_put_down_to_mp2k() {
     assert_says(
         info_error(Folder::new().add("a.gsf", gsf(ROM, &[7; 999], ""))),
