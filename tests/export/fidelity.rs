@@ -48,7 +48,7 @@ fn two_soundtrack_songs_keep_their_length_harmony_and_loudness() {
 }
 
 #[test]
-#[ignore = "takes minutes; prints the table in docs/exports.md"]
+#[ignore = "takes minutes"]
 fn every_soundtrack_song_keeps_its_length_harmony_and_loudness() {
     check_soundtrack(1..=11);
 }
@@ -61,7 +61,7 @@ fn the_measure_tells_different_songs_apart() {
 }
 
 #[test]
-#[ignore = "takes minutes; prints the medians in docs/exports.md"]
+#[ignore = "takes minutes"]
 fn songs_of_the_other_vectors_and_the_demos_mostly_keep_their_harmony() {
     let demo = |name| Game::open(name, &OpenOptions::default()).unwrap();
     let sets = [
