@@ -30,7 +30,7 @@ fn rest_at(session: &Session, time: &str) {
 fn every_view(size: Size) {
     let desk = Desk::new();
     let session = desk.open(size, &[&game("moon-llama"), &game("moon-llama-2")]);
-    session.press("a").press(ENTER);
+    session.sees("Used in").press("a").press(ENTER);
     rest_at(&session, "2");
     assert_screen(&session, "library", size);
     assert_screen(session.press("2]m"), "player", size);
@@ -41,7 +41,7 @@ fn every_view(size: Size) {
     session.press(ENTER).sees("Trying the table");
     assert_screen(session.press(ESCAPE).press("jj"), "effects", size);
     assert_screen(session.press("c"), "row", size);
-    assert_screen(session.press(ESCAPE).press("5"), "compare", size);
+    assert_screen(session.press(ESCAPE).press("5").sees("identical"), "compare", size);
     assert_screen(session.press("?"), "help", size);
     assert_screen(session.press(ESCAPE).press("1e"), "export", size);
 }
