@@ -25,7 +25,7 @@ pub use call::Call;
 pub use frame::{Frame, VoiceId};
 pub(crate) use frame::{Route, Sounding};
 pub(crate) use parts::{Controls, HeldFrame, held_note};
-pub(crate) use playhead::{POSITION_BITS, Playhead, Run};
+pub(crate) use playhead::{POSITION_BITS, Run};
 pub use setup::{Flags, Params, Setup};
 pub use status::{Position, VoiceStatus};
 pub use timing::Timing;

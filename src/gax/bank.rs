@@ -90,47 +90,6 @@ impl Bank {
         stored.map(|byte| (byte ^ silence) as i8).collect()
     }
 
-    /// As [`Self::pcm`], but with the holes of a trimmed GSF set mended, and a count of their bytes.
-    ///
-    /// Trimming zeroes what the driver never read, which in GAX 3 is full negative swing. A short
-    /// hole, where a high note stepped over some bytes, is bridged; a long one fades to silence.
-    pub(crate) fn mended_pcm(&self, sample: Sample) -> (Vec<i8>, usize) {
-        /// Trimming keeps gaps shorter than this.
-        const SHORTEST_HOLE: usize = 4;
-        const FADE: usize = 32;
-        /// Sound that really clips comes down to the limit; a hole starts wherever the wave was.
-        const NEAR_LIMIT: i8 = -96;
-
-        let mut pcm = self.pcm(sample);
-        let (mut missing, mut start) = (0, 0);
-        let has_holes = self.is_trimmed() && self.silence() != 0;
-        while has_holes && start < pcm.len() {
-            let len = pcm[start..].iter().take_while(|&&value| value == i8::MIN).count();
-            let (before, after) =
-                (start.checked_sub(1).map(|at| pcm[at]), pcm.get(start + len).copied());
-            let clips = before.or(after).is_some()
-                && before.into_iter().chain(after).all(|it| it <= NEAR_LIMIT);
-            if len >= SHORTEST_HOLE && !clips {
-                let reach = len.min(FADE) as i32 + 1;
-                let fading = |edge: Option<i8>, away: usize| {
-                    i32::from(edge.unwrap_or(0)) * (reach - away as i32).max(0)
-                };
-                for (index, value) in pcm[start..start + len].iter_mut().enumerate() {
-                    *value =
-                        ((fading(before, index + 1) + fading(after, len - index)) / reach) as i8;
-                }
-                missing += len;
-            }
-            start += len + 1;
-        }
-        (pcm, missing)
-    }
-
-    /// Whether the data shows the marks of a trimmed GSF set, which has no instrument 0.
-    pub(crate) fn is_trimmed(&self) -> bool {
-        self.image.word(self.instrument_table) == Some(0)
-    }
-
     /// The stored byte that means silence: GAX 2 samples are signed and GAX 3 ones unsigned.
     pub(crate) fn silence(&self) -> u8 {
         match self.layout.generation() {

@@ -11,6 +11,7 @@ mod rate;
 mod read;
 mod scan;
 mod song;
+pub(crate) mod trimmed;
 pub(crate) mod write;
 
 pub use bank::{Bank, BankNumber, FxBank, Sample, SpeechClip};

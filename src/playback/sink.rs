@@ -134,7 +134,7 @@ impl Sink {
             (self.clock.underruns() as usize).saturating_mul(MARGIN_MS).min(MAX_GROWTH_MS) * per_ms;
         let target = match self.end {
             End::Device { .. } => {
-                asked.max(self.clock.largest_request()) + MARGIN_MS * per_ms + growth
+                asked.max(self.clock.largest_request() + MARGIN_MS * per_ms) + growth
             }
             // Time would be lost whenever the thread slept longer than the ring lasts.
             End::Nowhere { .. } => 3 * asked,
@@ -145,7 +145,7 @@ impl Sink {
     /// How long the ring may be left alone.
     pub(super) fn patience(&self) -> Duration {
         if self.running {
-            Duration::from_millis((self.options.buffer_ms / 8).clamp(1, 20).into())
+            Duration::from_millis((self.options.buffer_ms / 6).clamp(1, 20).into())
         } else {
             RETRY / 2
         }

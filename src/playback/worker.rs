@@ -22,6 +22,8 @@ const SMOOTHING: f32 = 1.0 / 128.0;
 const ARRIVED: f32 = 1e-3;
 /// The device is stopped after this many seconds of silence have been heard.
 const IDLE_SECONDS: u64 = 1;
+/// Longer after an audition: another is likely, and a stopped device is slow to answer.
+const AUDITION_IDLE_SECONDS: u64 = 15;
 
 pub(super) enum Command {
     Load(Option<Box<Deck>>, u64),
@@ -50,7 +52,8 @@ pub(super) struct Worker {
     smoother: Smoother,
     /// Of the next sample to be pushed.
     time: u64,
-    last_sound: Option<u64>,
+    /// When the device may stop, unless there is more to play.
+    idle_from: u64,
     /// Whether the display has yet to be told of a change.
     changed: bool,
 }
@@ -80,7 +83,7 @@ impl Worker {
                 remnant: [0.0; 2],
             },
             time: 0,
-            last_sound: None,
+            idle_from: 0,
             changed: false,
         }
     }
@@ -153,10 +156,10 @@ impl Worker {
         self.audition.take_if(|deck| deck.is_finished());
         let playing = !self.paused && self.music.as_ref().is_some_and(|music| !music.is_finished());
         if playing || self.audition.is_some() {
-            self.last_sound = Some(self.time);
+            let seconds = if playing { IDLE_SECONDS } else { AUDITION_IDLE_SECONDS };
+            self.idle_from = self.time + seconds * u64::from(self.sink.rate);
         }
-        let idle_from = self.last_sound.map(|time| time + IDLE_SECONDS * u64::from(self.sink.rate));
-        let active = idle_from.is_some_and(|time| self.sink.clock.heard() < time);
+        let active = self.sink.clock.heard() < self.idle_from;
         if self.changed {
             // When nothing plays the clock may stand still, so the display must not wait for it.
             self.publish(if active { self.time } else { 0 });

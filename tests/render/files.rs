@@ -163,6 +163,21 @@ fn a_folder_of_games_gets_a_folder_each_and_a_bad_file_stops_none() {
 }
 
 #[test]
+fn an_album_can_follow_the_games_own_order_with_unused_songs_last() {
+    let folder = tempfile::tempdir().unwrap();
+    let words = ["--all", "--frames", "1", "--sort", "game", "--name", "{game_number}", "-o"];
+    stdout_of(
+        gaxdeck().arg("render").arg(vector("games/moon-llama.gba")).args(words).arg(folder.path()),
+    );
+    let (lists, songs): (Vec<_>, Vec<_>) =
+        names_in(folder.path()).into_iter().partition(|name| name.ends_with(".m3u8"));
+    let playlist = std::fs::read_to_string(folder.path().join(&lists[0])).unwrap();
+    assert_eq!(playlist.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>(), songs);
+    assert_eq!(songs[4], "unused.wav");
+    assert_eq!(tag(&probe(&folder.path().join(&songs[1])), "track"), "2");
+}
+
+#[test]
 fn stems_are_named_after_the_file() {
     let folder = tempfile::tempdir().unwrap();
     stdout_of(

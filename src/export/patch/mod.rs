@@ -84,7 +84,7 @@ impl<'a> Sampler<'a> {
     pub(super) fn pcm(self, sample: Sample, wave: &Wave) -> Vec<i8> {
         let reach = if wave.looping() == Looping::Once { 0 } else { wave.high };
         let sample = Sample { len: sample.len.max(reach.clamp(0, MAX_OFFSET) as u32), ..sample };
-        self.bank.mended_pcm(sample).0
+        self.bank.mended_pcm(sample)
     }
 
     /// A held note at `key`. If it has to be baked, it is right for at least `frames`.

@@ -6,7 +6,6 @@ pub(super) enum Effect {
     SlideUp = 0x1,
     SlideDown = 0x2,
     Glide = 0x3,
-    Vibrato = 0x4,
     SlideVolume = 0xA,
     Extended = 0xE,
     /// The speed below 32, and the tempo from there.

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use super::cell::{self, Cell, Effect};
-use super::instrument::{MAX_VIBRATO_DEPTH, NOTES, volume};
+use super::instrument::{NOTES, volume};
 use crate::export::losses::Losses;
 use crate::export::patch::C4;
 use crate::export::performance::{Moment, key_of};
@@ -25,8 +25,6 @@ pub(super) struct Slot {
     pub(super) number: u8,
     pub(super) shift: i32,
     pub(super) is_pitched: bool,
-    pub(super) vibrato_depth: u8,
-    pub(super) vibrato_rate: u8,
 }
 
 /// The state of an XM player's channel.
@@ -72,7 +70,6 @@ impl<'a> Follower<'a> {
                 losses.count("changes of pitch come a row late or out of tune");
             }
             self.follow_level(row, &mut cell);
-            vibrate(row, slot, &mut cell, losses);
         }
         (self.released, self.glide) = (last.released, last.glide.map(|(target, _)| target));
         cell
@@ -201,19 +198,4 @@ fn write_note(key: i32, slot: Slot, cell: &mut Cell, losses: &mut Losses) -> i32
     }
     cell.note = note as u8 + 1;
     note - slot.shift
-}
-
-/// Writes a vibrato that is too deep for an XM instrument.
-fn vibrate(row: &[Moment], slot: Slot, cell: &mut Cell, losses: &mut Losses) {
-    let (frames, ticks) = (row.len() as i32, row.len() as i32 - 1);
-    let swinging = row.iter().filter(|moment| moment.controls.vibrato != 0).count() as i32;
-    if slot.vibrato_depth <= MAX_VIBRATO_DEPTH || 2 * swinging < frames {
-        return;
-    }
-    if cell.effect.is_some() || ticks == 0 {
-        return losses.count("a deep vibrato pauses in rows that need another effect");
-    }
-    let speed = rounded(i32::from(slot.vibrato_rate % 64) * frames, ticks).clamp(1, DIGIT);
-    let depth = rounded(slot.vibrato_depth.into(), 8).min(DIGIT);
-    cell.effect = Some((Effect::Vibrato, (speed << 4 | depth) as u8));
 }

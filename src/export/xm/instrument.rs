@@ -52,7 +52,7 @@ impl XmInstrument<'_> {
         }
     }
 
-    /// Waveform, sweep, depth and rate. A deeper vibrato is left to the patterns.
+    /// Waveform, sweep, depth and rate. A deeper vibrato is baked into the samples.
     fn vibrato(&self) -> [u8; 4] {
         let Instrument { vibrato_delay, vibrato_depth, vibrato_rate, .. } = *self.source;
         match vibrato_depth {

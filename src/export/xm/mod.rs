@@ -14,8 +14,9 @@ use super::performance::{Performance, Usage};
 use super::{Exported, ascii_field};
 use crate::error::Result;
 use crate::game::{Game, Track};
+use crate::gax::Instrument;
 use follower::Slot;
-use instrument::{MAX_SAMPLES, NOTES, XmEnvelope, XmInstrument};
+use instrument::{MAX_SAMPLES, MAX_VIBRATO_DEPTH, NOTES, XmEnvelope, XmInstrument};
 use patterns::{Score, TEMPO};
 
 /// FastTracker 2's limit.
@@ -48,8 +49,6 @@ fn build(game: &Game, track: &Track) -> Result<Exported> {
             number: instruments.len() as u8 + 1,
             shift: instrument.shift,
             is_pitched: timbre.drum.is_none(),
-            vibrato_depth: timbre.whole.vibrato_depth,
-            vibrato_rate: timbre.whole.vibrato_rate,
         };
         slots.insert(number, slot);
         instruments.push(instrument);
@@ -87,14 +86,17 @@ fn instrument<'a>(
 ) -> XmInstrument<'a> {
     let drum = Usage { keys: BTreeMap::from([(C4, 1)]), ..*usage };
     let usage = if timbre.drum.is_some() { &drum } else { usage };
+    // XM's pattern vibrato would rest on each row's first tick and give way to other effects.
+    let deep_vibrato = Some(timbre.whole.vibrato_depth).filter(|&depth| depth > MAX_VIBRATO_DEPTH);
+    let recorded = Instrument { vibrato_depth: deep_vibrato.unwrap_or(0), ..timbre.bare.clone() };
     let patches = match timbre.drum {
-        Some(_) => vec![sampler.patch(&timbre.bare, C4, usage.frames_to_bake())],
-        None => sampler.patches(&timbre.bare, usage, MAX_SAMPLES),
+        Some(_) => vec![sampler.patch(&recorded, C4, usage.frames_to_bake())],
+        None => sampler.patches(&recorded, usage, MAX_SAMPLES),
     };
     timbre.note_losses(losses);
     if patches.iter().any(|patch| patch.is_baked) && timbre.drum.is_none() {
         losses
-            .count("sequences and sweeps are baked into samples, and speed up when a note is bent");
+            .count("sequences, sweeps and deep vibratos are baked into samples, and speed up when a note is bent");
     }
     if patches.iter().any(|patch| patch.is_cut_short) {
         losses.state(CUT_SHORT);

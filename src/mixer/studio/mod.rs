@@ -13,7 +13,6 @@ mod resample;
 mod reverb;
 mod stereo;
 mod tape;
-mod trimmed;
 mod voice;
 
 use std::ops::RangeInclusive;

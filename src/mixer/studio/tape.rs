@@ -3,9 +3,8 @@
 //! Filters read a tape on both sides of the playhead and never meet a boundary, which is what makes
 //! every kind of loop seamless.
 
-use super::trimmed;
 use crate::engine::{POSITION_BITS, Sounding};
-use crate::gax::{Bank, Generation, Looping};
+use crate::gax::{Bank, Generation, Looping, trimmed};
 use crate::image::Image;
 
 /// Farther than any filter reads, in bytes.
@@ -82,7 +81,7 @@ impl Tape {
             strays: at < 0.0,
             enters_backward,
             silence: bank.silence(),
-            is_trimmed: trimmed::has_holes(bank),
+            is_trimmed: bank.has_holes(),
         };
         (tape, place)
     }

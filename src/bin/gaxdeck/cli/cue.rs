@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use gaxdeck::cue::{Cue, Sheet};
 use gaxdeck::engine::Engine;
 use gaxdeck::export::audio::Recording;
-use gaxdeck::game::{Game, OpenOptions};
+use gaxdeck::game::Game;
 use gaxdeck::render::Streams;
 use gaxdeck::{Error, ErrorKind, Result};
 
+use super::input::OpenArgs;
 use super::outcome::{Failure, Outcome};
 use super::play::{self, DeviceArgs};
 use super::save::{self, Named, SaveArgs};
@@ -30,6 +31,8 @@ pub(crate) struct Args {
     json: bool,
     #[command(flatten)]
     device: DeviceArgs,
+    #[command(flatten)]
+    how: OpenArgs,
     #[command(flatten)]
     save: SaveArgs,
     #[command(flatten)]
@@ -82,8 +85,8 @@ impl Args {
     /// The cue, and a driver that has accepted it.
     fn open(&self) -> Result<(Cue, Engine)> {
         let sheet = Sheet::open(&self.sheet)?;
-        let mut options = OpenOptions::default();
-        options.driver = sheet.driver().cloned();
+        let mut options = self.how.options();
+        options.driver = options.driver.or(sheet.driver().cloned());
         options.allow_silent = true;
         let game = Game::open(sheet.image().unwrap_or(Path::new(Game::DEMO)), &options)?;
         input::print_warnings(&game);

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use gaxdeck::engine::Timing;
 use gaxdeck::game::{Game, Games, OpenOptions, Selector, Track};
 use gaxdeck::gax::Driver;
 use gaxdeck::{ErrorKind, Result};
@@ -132,5 +133,29 @@ impl SongChoice {
             .or(self.game_song.map(Selector::GameNumber))
             .or(self.title.clone().map(Selector::Title));
         Ok(selector.map(|selector| game.track(&selector)).transpose()?.or(game.selected()))
+    }
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub(crate) enum SongOrder {
+    Number,
+    Game,
+    Title,
+    Length,
+}
+
+impl SongOrder {
+    /// Songs that the game has no number for come last in its order.
+    pub(crate) fn tracks(self, game: &Game) -> Vec<&Track> {
+        let mut tracks: Vec<_> = game.tracks().iter().collect();
+        match self {
+            Self::Number => {}
+            Self::Game => {
+                tracks.sort_by_key(|it| (it.game_numbers.is_empty(), it.game_numbers.first()))
+            }
+            Self::Title => tracks.sort_by_cached_key(|it| it.title.to_lowercase()),
+            Self::Length => tracks.sort_by_cached_key(|it| Timing::of(&it.song).frames),
+        }
+        tracks
     }
 }

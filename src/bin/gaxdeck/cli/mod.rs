@@ -92,3 +92,27 @@ pub(crate) fn main() -> ExitCode {
         Command::Anm(command) => anm::run(command),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use clap::CommandFactory;
+
+    use super::*;
+
+    fn check(command: &clap::Command, shorts: &mut BTreeMap<String, Option<char>>) {
+        for argument in command.get_arguments() {
+            let Some(long) = argument.get_long() else { continue };
+            let short = *shorts.entry(long.into()).or_insert(argument.get_short());
+            assert_eq!(short, argument.get_short(), "--{long} of {}", command.get_name());
+        }
+        command.get_subcommands().for_each(|command| check(command, shorts));
+    }
+
+    #[test]
+    fn an_option_has_the_same_short_form_in_every_command() {
+        Cli::command().debug_assert();
+        check(&Cli::command(), &mut BTreeMap::new());
+    }
+}

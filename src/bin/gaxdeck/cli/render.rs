@@ -8,7 +8,7 @@ use gaxdeck::render::{Ending, RenderOptions};
 use gaxdeck::text::FileNames;
 use gaxdeck::{Error, ErrorKind};
 
-use super::input::{self, Input, SongChoice};
+use super::input::{self, Input, SongChoice, SongOrder};
 use super::outcome::Outcome;
 use super::print;
 use super::save::{Named, SaveArgs};
@@ -29,6 +29,9 @@ pub(crate) struct Args {
     /// File names, from {number}, {game_number}, {title}, {artist}, {game} and {address} [default: "{number} {title}"]
     #[arg(long, value_name = "TEMPLATE")]
     name: Option<NameTemplate>,
+    /// The order of the playlist and of the track numbers in the tags
+    #[arg(long, value_name = "ORDER", default_value = "number", requires = "all")]
+    sort: SongOrder,
     #[command(flatten)]
     save: SaveArgs,
     /// One pass that loops without a seam, with loop points for samplers and game engines
@@ -101,7 +104,11 @@ impl Args {
             };
         }
         self.sound.mixer.warn_if_trimmed(game, options);
-        let songs = game.tracks().iter().map(|track| self.named(game, track, options));
+        let songs = (1..).zip(self.sort.tracks(game)).map(|(place, track)| {
+            let mut named = self.named(game, track, options);
+            named.recording.metadata.track = Some(place);
+            named
+        });
         self.save.save_all(songs.collect(), folder, Some(game.name()))
     }
 }

@@ -16,10 +16,10 @@ pub(crate) struct Args {
     #[command(flatten)]
     input: Input,
     /// Save each clip in this folder, as a .gsm file
-    #[arg(short, long, value_name = "FOLDER")]
+    #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
     /// Replace files that exist
-    #[arg(long, requires = "output")]
+    #[arg(short, long, requires = "output")]
     force: bool,
     /// Print the list as JSON
     #[arg(long, conflicts_with = "output")]

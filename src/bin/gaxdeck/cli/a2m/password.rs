@@ -24,7 +24,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = 0, requires = "stage")]
     sub: u8,
     /// Make every password that the game accepts
-    #[arg(long, conflicts_with_all = ["codes", "stage"])]
+    #[arg(short, long, conflicts_with_all = ["codes", "stage"])]
     all: bool,
     /// Print one JSON object for each password
     #[arg(long)]

@@ -40,7 +40,7 @@ pub(crate) struct Args {
     #[arg(long, requires_all = ["at", "output"], conflicts_with = "keyframe")]
     animate: bool,
     /// Draw a sheet of each object and an animated PNG of each animation, into the folder --output
-    #[arg(long, requires = "output", conflicts_with_all = ["animation", "animate"])]
+    #[arg(short, long, requires = "output", conflicts_with_all = ["animation", "animate"])]
     all: bool,
 }
 

@@ -35,7 +35,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "RRGGBB", value_parser = color)]
     background: Option<[u8; 3]>,
     /// Replace the file if it exists
-    #[arg(long)]
+    #[arg(short, long)]
     force: bool,
     #[command(flatten)]
     scene: Scene,
@@ -110,7 +110,7 @@ pub(super) fn run(args: &Args) -> Outcome {
         }
         return with_machine(&case, |machine| case.render(machine, layout, io::stdout().lock()));
     }
-    let overwrite = if args.force { Overwrite::Replace } else { Overwrite::Refuse };
+    let overwrite = Overwrite::replace_if(args.force);
     with_machine(&case, |machine| {
         let mut output = OutputFile::create(&args.output, overwrite)?;
         case.render(machine, layout, &mut output)?;

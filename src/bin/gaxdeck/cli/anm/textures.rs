@@ -20,13 +20,13 @@ pub(crate) struct Args {
     #[arg(long)]
     sprites: bool,
     /// Replace files that exist
-    #[arg(long)]
+    #[arg(short, long)]
     force: bool,
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
     let file = AnmFile::open(&args.file)?;
-    let overwrite = if args.force { Overwrite::Replace } else { Overwrite::Refuse };
+    let overwrite = Overwrite::replace_if(args.force);
     let (noun, paths) = if args.sprites {
         ("sprite", file.export_sprites(&args.output, overwrite)?)
     } else {

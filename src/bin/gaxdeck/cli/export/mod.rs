@@ -32,13 +32,13 @@ pub(crate) struct Args {
     #[command(flatten)]
     song: SongChoice,
     /// Export every song into a folder
-    #[arg(long, conflicts_with = "SongChoice")]
+    #[arg(short, long, conflicts_with = "SongChoice")]
     all: bool,
     /// The file to write, `-` for standard output, or with --all a folder
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
     /// Replace files that exist
-    #[arg(long)]
+    #[arg(short, long)]
     force: bool,
 }
 
@@ -49,13 +49,13 @@ pub(crate) struct SamplesArgs {
     #[command(flatten)]
     song: SongChoice,
     /// Export every game of a folder or archive
-    #[arg(long, conflicts_with = "SongChoice")]
+    #[arg(short, long, conflicts_with = "SongChoice")]
     all: bool,
     /// The folder to write into
-    #[arg(short, long, value_name = "FOLDER")]
+    #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     /// Replace files that exist
-    #[arg(long)]
+    #[arg(short, long)]
     force: bool,
 }
 

@@ -9,7 +9,7 @@ use gaxdeck::ErrorKind;
 use gaxdeck::engine::Timing;
 use gaxdeck::game::{Game, Games, Track};
 
-use super::input::{self, OpenArgs};
+use super::input::{self, OpenArgs, SongOrder};
 use super::outcome::{Failure, Outcome};
 use super::print;
 
@@ -22,24 +22,16 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     /// List every game's songs, even in a folder or archive of many games
-    #[arg(long)]
+    #[arg(short, long)]
     all: bool,
     /// Print one line for each game
     #[arg(long, conflicts_with_all = ["json", "all"])]
     summary: bool,
     /// The order of the songs
     #[arg(long, value_name = "ORDER", default_value = "number")]
-    sort: Order,
+    sort: SongOrder,
     #[command(flatten)]
     how: OpenArgs,
-}
-
-#[derive(Debug, Clone, Copy, clap::ValueEnum)]
-enum Order {
-    Number,
-    Game,
-    Title,
-    Length,
 }
 
 /// A song with its length.
@@ -48,17 +40,12 @@ struct Row<'a> {
     timing: Timing,
 }
 
-fn rows(game: &Game, order: Order) -> Vec<Row<'_>> {
-    let mut rows: Vec<_> =
-        game.tracks().iter().map(|track| Row { track, timing: Timing::of(&track.song) }).collect();
-    match order {
-        Order::Number => {}
-        Order::Game => rows
-            .sort_by_key(|row| (row.track.game_numbers.is_empty(), row.track.game_numbers.first())),
-        Order::Title => rows.sort_by_cached_key(|row| row.track.title.to_lowercase()),
-        Order::Length => rows.sort_by_key(|row| row.timing.frames),
-    }
-    rows
+fn rows(game: &Game, order: SongOrder) -> Vec<Row<'_>> {
+    order
+        .tracks(game)
+        .into_iter()
+        .map(|track| Row { track, timing: Timing::of(&track.song) })
+        .collect()
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
@@ -116,7 +103,7 @@ impl Lister<'_> {
                 Ok(game) => {
                     any_game = true;
                     self.begin(Form::Summary)?;
-                    text::summary(&game, &rows(&game, Order::Number))?;
+                    text::summary(&game, &rows(&game, SongOrder::Number))?;
                 }
                 Err(error) if error.kind() == ErrorKind::Unsupported && folder.is_some() => {
                     self.begin(Form::Summary)?;

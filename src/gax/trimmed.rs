@@ -3,7 +3,7 @@
 //! Trimming zeroes each byte that the driver never read, and in GAX 3 a zero is full negative swing.
 //! The driver skips those bytes again, but a filter reads them all.
 
-use crate::gax::Bank;
+use super::{Bank, Sample};
 
 /// Trimming leaves shorter gaps alone.
 const SHORTEST_HOLE: usize = 4;
@@ -16,15 +16,29 @@ const NEAR_RAIL: u8 = 96;
 const SILENCE: u8 = 0x80;
 
 /// The bytes that [`mend`] must see on each side of those that are used.
-pub(super) const CONTEXT: usize = LONGEST_GAP + 1;
+pub(crate) const CONTEXT: usize = LONGEST_GAP + 1;
 
-/// GAX 2 samples are signed, so their holes are silence already.
-pub(super) fn has_holes(bank: &Bank) -> bool {
-    bank.is_trimmed() && bank.silence() == SILENCE
+impl Bank {
+    /// A trimmed set has no instrument 0. GAX 2 samples are signed, so their holes are silence already.
+    pub(crate) fn has_holes(&self) -> bool {
+        self.image.word(self.instrument_table) == Some(0) && self.silence() == SILENCE
+    }
+
+    /// As [`Self::pcm`], with any holes mended.
+    pub(crate) fn mended_pcm(&self, sample: Sample) -> Vec<i8> {
+        let mut pcm = self.pcm(sample);
+        if self.has_holes() {
+            let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut pcm);
+            bytes.iter_mut().for_each(|byte| *byte ^= SILENCE);
+            mend(bytes, 1);
+            bytes.iter_mut().for_each(|byte| *byte ^= SILENCE);
+        }
+        pcm
+    }
 }
 
 /// Fills the holes in unsigned `bytes`, of which the driver reads one in every `stride`.
-pub(super) fn mend(bytes: &mut [u8], stride: usize) {
+pub(crate) fn mend(bytes: &mut [u8], stride: usize) {
     let mut end = 0;
     while let Some(found) = memchr::memchr(0, &bytes[end..]) {
         let start = end + found;
