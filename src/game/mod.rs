@@ -47,7 +47,7 @@ pub struct OpenOptions {
     pub member: Option<PathBuf>,
     /// Take the effects from this file.
     pub fx_file: Option<PathBuf>,
-    /// Use this profile, and neither the user's nor the built-in one.
+    /// A profile to lay over the built-in one and the user's.
     pub profile: Option<PathBuf>,
     /// Open an image even if it holds no GAX data, for the sake of what else it holds.
     pub allow_silent: bool,
