@@ -11,11 +11,10 @@ fn assert_screen(session: &Session, view: &str, (columns, lines): Size) {
     let name = format!("{view}_{columns}x{lines}");
     let file = format!("tests/tui/snapshots/tui__screens__{name}.snap");
     // The picture takes a moment to follow the keys, so the expected one is waited for.
-    let expected = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(file));
-    let patience = Duration::from_secs(if expected.is_ok() { 15 } else { 3 });
-    session.comes_to(patience, |screen| {
-        expected.as_ref().is_ok_and(|it| it.trim_end().ends_with(screen.trim_end()))
-    });
+    let stored = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(file));
+    let expected = stored.iter().find_map(|it| Some(it.split_once("\n---\n")?.1.trim()));
+    let patience = Duration::from_secs(if expected.is_some() { 15 } else { 3 });
+    session.comes_to(patience, |screen| expected == Some(screen.trim()));
     insta::assert_snapshot!(name, session.text());
 }
 
