@@ -16,6 +16,8 @@ use gaxdeck::game::{Game, OpenOptions, Track};
 use gaxdeck::render::{Length, MixerKind, RawRenderer, RenderOptions, Renderer};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
+/// A name, the peer that it races, and how to time it.
+type Case<'a> = (&'a str, &'a str, &'a dyn Fn() -> Result<f64>);
 
 /// Peers and mixers take turns, and each keeps its best round, since a shared machine drifts.
 const ROUNDS: usize = 5;
@@ -31,7 +33,7 @@ fn main() -> Result<()> {
     let soundtrack = open("test_vectors/gax3/soundtrack.gba")?;
     let five_minutes = |_: &Track| FRAMES;
     let one_pass = |track: &Track| Timing::of(&track.song).frames;
-    let cases: [(&str, &str, &dyn Fn() -> Result<f64>); 7] = [
+    let cases: [Case<'_>; 7] = [
         ("dense, exact 3.x, native rate", XMP, &|| exact(&dense, five_minutes)),
         ("dense, exact 2.x, native rate", XMP, &|| exact(&dense_2x, five_minutes)),
         ("soundtrack, exact, native rate", XMP, &|| exact(&soundtrack, one_pass)),
@@ -61,7 +63,23 @@ fn main() -> Result<()> {
     for (name, peer, _) in cases {
         println!("{name:36} {:8.3}  {:5.1} {peer}", best[name], best[peer] / best[name]);
     }
+    for mixer in [MixerKind::Exact, MixerKind::Studio] {
+        println!("slowest seek to 5:00, {mixer:?}: {:.1?}", slowest_seek(&soundtrack, mixer)?);
+    }
     Ok(())
+}
+
+/// From the start and with no saved states, which is the most that a seek can have to do.
+fn slowest_seek(game: &Game, mixer: MixerKind) -> Result<Duration> {
+    let mut options = RenderOptions::default();
+    (options.mixer, options.length) = (mixer, Some(Length::LONGEST));
+    game.tracks().iter().try_fold(Duration::ZERO, |slowest, track| {
+        let mut renderer = Renderer::new(&track.setup().into(), &options)?;
+        let start = ThreadTime::now();
+        renderer.seek(FRAMES);
+        black_box(renderer.next_block());
+        Ok(slowest.max(start.elapsed()))
+    })
 }
 
 fn project_file(name: &str) -> PathBuf {

@@ -201,7 +201,7 @@ pub(crate) fn read(path: &Path, limit: u64, what: &str) -> Result<Vec<u8>> {
 }
 
 /// The folder of the user's settings and profiles: `GAXDECK_CONFIG`, or else the platform's own.
-pub fn config_folder() -> Result<PathBuf> {
+pub(crate) fn config_folder() -> Result<PathBuf> {
     let chosen = std::env::var_os("GAXDECK_CONFIG").filter(|folder| !folder.is_empty());
     let usual = || Some(ProjectDirs::from("", "", "gaxdeck")?.config_dir().to_owned());
     chosen.map(PathBuf::from).or_else(usual).ok_or_else(|| {

@@ -17,7 +17,7 @@ impl Address {
     /// Where a cartridge is mapped.
     pub const CARTRIDGE: Self = Self(0x0800_0000);
     /// Where a multiboot program is loaded.
-    pub const MULTIBOOT: Self = Self(0x0200_0000);
+    pub(crate) const MULTIBOOT: Self = Self(0x0200_0000);
 
     pub(crate) fn is_aligned(self) -> bool {
         self.0.is_multiple_of(4)

@@ -1,4 +1,31 @@
-//! Play, render, compare and edit music made with Shin'en's GAX Sound Engine.
+//! Play, render, compare and edit music made with Shin'en's GAX Sound Engine for the Game Boy Advance.
+//!
+//! ```
+//! use gaxdeck::game::{Game, OpenOptions};
+//! use gaxdeck::render::{RenderOptions, Renderer};
+//!
+//! // Any ROM, GSF, `.gax` file or project folder opens the same way.
+//! let game = Game::open(Game::DEMO, &OpenOptions::default())?;
+//! let song = game.tracks()[0].setup();
+//! let mut renderer = Renderer::new(&song.into(), &RenderOptions::default())?;
+//! let first_samples = renderer.next_block();
+//! assert!(first_samples.is_some());
+//! # Ok::<(), gaxdeck::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | open a file and list its songs | [`game::Game`] |
+//! | get samples, or write audio files | [`render::Renderer`], [`album::recording`] |
+//! | run the driver from a game loop | [`engine::Engine`], [`mixer::ExactMixer`] |
+//! | read patterns, instruments and samples | [`gax::Song`] |
+//! | convert for other music tools | [`export`] |
+//! | find and compare effect tables | [`fx`] |
+//! | edit GAX data as text | [`project::Project`] |
+//! | decode an A2M game | [`a2m::Decoder`] |
+//!
+//! The feature `playback` adds sound on a device, `anm` adds Touhou 16's script machine, and `cli`
+//! builds the program. Without them the library needs no system package.
 
 mod error;
 mod image;

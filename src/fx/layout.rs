@@ -11,6 +11,7 @@ use crate::image::{Address, Image};
 /// How a number is stored: unsigned or signed, and in how many bits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum FieldType {
     /// An unsigned byte.
     U8,

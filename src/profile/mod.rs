@@ -56,14 +56,14 @@ pub struct Profile {
     warnings: Vec<String>,
 }
 
-/// The folder of the user's own profiles: `profiles` in [`files::config_folder`].
-pub fn user_folder() -> Result<PathBuf> {
+/// The folder of the user's own profiles.
+pub(crate) fn user_folder() -> Result<PathBuf> {
     Ok(files::config_folder()?.join("profiles"))
 }
 
 impl Profile {
     /// The newest version of the file format that this library reads, and the one that it writes.
-    pub const FORMAT: u32 = 1;
+    pub(crate) const FORMAT: u32 = 1;
 
     /// Gathers the built-in profile for `image`, those in `user_folder` that fit it, and `chosen`,
     /// which applies whatever game it names.
@@ -229,7 +229,7 @@ impl Profile {
     }
 
     /// Puts a table in force without saving it, so that it can be tried.
-    pub fn use_table(&mut self, table: TableDefinition) {
+    pub(crate) fn use_table(&mut self, table: TableDefinition) {
         self.merged.effects.overlay(table);
     }
 

@@ -25,6 +25,7 @@ pub enum MixerKind {
 
 /// The output's sample rate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Rate {
     /// The driver's own, so that the exact mix is not resampled.
     Native,
@@ -70,6 +71,7 @@ impl Length {
 
 /// Which of the driver's streams to render. GAX 3 has a second one when effects have their own rate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
 pub enum Streams {
     /// Their sum, as the hardware plays it. Raw bytes cannot be summed, and give the first.
     #[default]

@@ -5,9 +5,9 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
-use gaxdeck::engine::{Engine, Timing};
+use gaxdeck::engine::Timing;
 use gaxdeck::game::Track;
-use gaxdeck::mixer::ExactMixer;
+use gaxdeck::render::{Length, Rate, RenderOptions, Renderer};
 use realfft::RealFftPlanner;
 use rustysynth::{MidiFile, MidiFileSequencer, SoundFont, Synthesizer, SynthesizerSettings};
 
@@ -23,15 +23,17 @@ pub(crate) struct Sound {
     pub(crate) seconds: f64,
 }
 
-/// One pass of the exact mix.
+/// One pass of the exact mix, at the players' rate so that all spectra have the same bins.
 pub(crate) fn original(track: &Track) -> Sound {
-    let mut engine = Engine::new(&track.setup()).unwrap();
-    let mut mixer = ExactMixer::new(&engine).unwrap();
-    let mut samples = Vec::new();
-    for _ in 0..Timing::of(&track.song).frames {
-        samples.extend(mixer.mix(engine.step()).music.iter().map(|&it| f32::from(it) / 128.0));
+    let mut options = RenderOptions::default();
+    (options.rate, options.length) =
+        (Rate::Hz(RATE), Some(Length::Frames(Timing::of(&track.song).frames)));
+    let (mut renderer, mut samples) =
+        (Renderer::new(&track.setup().into(), &options).unwrap(), Vec::new());
+    while let Some(block) = renderer.next_block() {
+        samples.extend_from_slice(block);
     }
-    let rate = engine.rate().hardware_hz();
+    let rate = f64::from(RATE);
     Sound { seconds: samples.len() as f64 / rate, samples, rate }
 }
 

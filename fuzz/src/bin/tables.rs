@@ -1,0 +1,20 @@
+//! What people type: effect tables as CSV, profiles and settings.
+
+#![no_main]
+
+use gaxdeck::fx::Table;
+use gaxdeck::game::{Game, OpenOptions};
+use gaxdeck::settings::Settings;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if let Ok(table) = Table::from_csv(bytes) {
+        Table::from_csv(table.to_csv().as_bytes()).unwrap();
+    }
+    let path = gaxdeck_fuzz::saved("input.toml", bytes);
+    let _ = Settings::open(&path).map(|settings| settings.render_options());
+    let mut options = OpenOptions::default();
+    options.profile = Some(path);
+    if let Ok(game) = Game::open("demo:lantern-bay", &options) {
+        let _ = game.effects();
+    }
+});
