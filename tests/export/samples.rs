@@ -73,7 +73,13 @@ fn a_trimmed_set_is_reported_and_its_holes_are_no_clicks() {
 
     let set = samples(&game, None).unwrap();
     assert_loses(&set.losses, "data is missing");
+    // A pulse wave really does lie on the floor, so the whole cartridge has the last word.
+    let whole = open("containers/album.gba").tracks()[0].song.bank.clone();
     for (path, bytes) in set.files.iter().filter(|(path, _)| path.starts_with("music/samples")) {
-        assert!(!has_hole(&read(bytes).pcm), "{path:?}");
+        let number = path.file_stem().unwrap().to_str().unwrap().parse().unwrap();
+        let (mended, original) = (read(bytes).pcm, whole.pcm(whole.sample(number).unwrap()));
+        for (start, run) in mended.windows(16).enumerate().filter(|(_, run)| has_hole(run)) {
+            assert_eq!(original[start..start + run.len()], [-128; 16], "{path:?} at {start}");
+        }
     }
 }

@@ -4,7 +4,10 @@
 //! outwards, which corrects the ratio of rates. What counts is the correlation along one straight
 //! line of time, which sounds that are merely alike do not have.
 
+use std::cell::RefCell;
 use std::f32::consts::PI;
+
+use realfft::RealFftPlanner;
 
 /// The fewest samples that can be told from chance.
 pub(super) const MIN_LEN: usize = 128;
@@ -103,13 +106,13 @@ impl Pair<'_> {
         let own_energy = dot(wanted, wanted);
         let mut energy: f64 =
             other.iter().take(len - 1).map(|&value| f64::from(value * value)).sum();
-        let fit = |window: &[f32]| {
+        let fit = |(window, product): (&[f32], f32)| {
             energy += f64::from(window[len - 1] * window[len - 1]);
-            let fit = dot(wanted, window) / (own_energy * energy.max(0.0) as f32 + 1.0).sqrt();
+            let fit = product / (own_energy * energy.max(0.0) as f32 + 1.0).sqrt();
             energy -= f64::from(window[0] * window[0]);
             fit
         };
-        let fits: Vec<_> = other.windows(len).map(fit).collect();
+        let fits: Vec<_> = other.windows(len).zip(correlate(wanted, &other)).map(fit).collect();
         let peaks = (first + 1..).zip(fits.windows(3)).filter_map(|(place, fit)| {
             let is_peak = fit[1] > PROMISING && fit[1] > fit[0] && fit[1] >= fit[2];
             is_peak.then(|| (place, vertex([fit[0], fit[1], fit[2]])))
@@ -197,6 +200,25 @@ impl Pair<'_> {
             ratio: line.ratio,
         })
     }
+}
+
+/// The product of `wanted` with the stretch of `samples` that starts at each place, by transform.
+fn correlate(wanted: &[f32], samples: &[f32]) -> Vec<f32> {
+    thread_local!(static PLANNER: RefCell<RealFftPlanner<f32>> = RefCell::default());
+    const FITS: &str = "the plan made the buffers";
+    let len = samples.len().max(wanted.len()).next_power_of_two();
+    let (forward, inverse) =
+        PLANNER.with_borrow_mut(|it| (it.plan_fft_forward(len), it.plan_fft_inverse(len)));
+    let [wanted, mut products] = [wanted, samples].map(|values| {
+        let (mut input, mut spectrum) = (forward.make_input_vec(), forward.make_output_vec());
+        input[..values.len()].copy_from_slice(values);
+        forward.process(&mut input, &mut spectrum).expect(FITS);
+        spectrum
+    });
+    products.iter_mut().zip(wanted).for_each(|(product, bin)| *product *= bin.conj() / len as f32);
+    let mut output = inverse.make_output_vec();
+    inverse.process(&mut products, &mut output).expect(FITS);
+    output
 }
 
 /// A windowed sinc for each phase, which passes what a rate `ratio` times lower can hold.

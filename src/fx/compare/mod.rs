@@ -4,6 +4,7 @@ mod align;
 mod page;
 mod recordings;
 mod report;
+mod slide;
 mod spectrum;
 
 use std::collections::BTreeSet;

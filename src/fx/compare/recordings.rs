@@ -118,7 +118,7 @@ impl Recordings {
                 let foretold =
                     self.foretold(a, b).into_iter().filter_map(|octaves| scores.at(octaves));
                 let foretold = foretold.max_by_key(|guess| guess.score);
-                let is_wanted = [a, b].iter().any(|&id| lists[id][1].wants(scores.highest()));
+                let is_wanted = [a, b].iter().any(|&id| lists[id][1].wants(scores.highest));
                 for (sort, guess) in
                     [foretold, is_wanted.then(|| scores.best())].into_iter().enumerate()
                 {

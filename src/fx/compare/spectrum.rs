@@ -7,8 +7,8 @@ use realfft::RealFftPlanner;
 
 const BINS_PER_OCTAVE: usize = 192;
 const BINS: usize = 8 * BINS_PER_OCTAVE;
-/// The furthest slide: rates may differ by a factor of 3.
-const MAX_SHIFT: usize = 304;
+/// The furthest slide: rates may differ by a factor of a little over 3.
+const MAX_SHIFT: usize = 320;
 const SHIFTS: usize = 2 * MAX_SHIFT;
 const PEAKS: usize = 24;
 /// Only the start of a longer sample is looked at.
@@ -37,7 +37,10 @@ pub(super) struct Guess {
 }
 
 /// How well two spectra agree at each slide.
-pub(super) struct Scores([i16; SHIFTS]);
+pub(super) struct Scores {
+    scores: [i16; SHIFTS],
+    pub(super) highest: i16,
+}
 
 impl Spectrum {
     pub(super) fn of(samples: &[f32], planner: &mut RealFftPlanner<f32>) -> Self {
@@ -61,17 +64,8 @@ impl Spectrum {
     }
 
     pub(super) fn slide(&self, other: &Self) -> Scores {
-        let mut scores = [0_i16; SHIFTS];
-        // A stretch at a time, so that its sums stay in vector registers.
-        for (stretch, sums) in scores.as_chunks_mut::<32>().0.iter_mut().enumerate() {
-            for &(bin, weight) in &self.peaks {
-                let start = bin + 32 * stretch;
-                for (sum, value) in sums.iter_mut().zip(&other.detail[start..start + 32]) {
-                    *sum = sum.wrapping_add(weight.wrapping_mul(*value));
-                }
-            }
-        }
-        Scores(scores)
+        let (scores, highest) = super::slide::weighted_sums(&self.peaks, &other.detail);
+        Scores { scores, highest }
     }
 }
 
@@ -79,19 +73,16 @@ impl Scores {
     /// The score at a ratio that something else suggests.
     pub(super) fn at(&self, octaves: f32) -> Option<Guess> {
         let place = MAX_SHIFT as f32 - octaves * BINS_PER_OCTAVE as f32;
-        let around = self.0.get(place as usize..)?.first_chunk::<2>().filter(|_| place >= 0.0)?;
+        let around =
+            self.scores.get(place as usize..)?.first_chunk::<2>().filter(|_| place >= 0.0)?;
         Some(Guess { score: around[0].max(around[1]), octaves })
-    }
-
-    pub(super) fn highest(&self) -> i16 {
-        self.0.iter().copied().fold(i16::MIN, i16::max)
     }
 
     /// The ratio with the highest score.
     pub(super) fn best(&self) -> Guess {
-        let score = self.highest();
-        let place = self.0.iter().position(|&other| other == score).unwrap_or(MAX_SHIFT);
-        let between = match self.0.get(place.saturating_sub(1)..place + 2) {
+        let score = self.highest;
+        let place = self.scores.iter().position(|&other| other == score).unwrap_or(MAX_SHIFT);
+        let between = match self.scores.get(place.saturating_sub(1)..place + 2) {
             Some(&[before, at, after]) => {
                 super::align::vertex([before, at, after].map(f32::from)).0
             }

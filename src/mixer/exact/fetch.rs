@@ -1,12 +1,14 @@
 //! The bytes that a voice reads in one frame.
 
 use super::{Aligned, MAX_SAMPLES};
-use crate::engine::{POSITION_BITS, Run, Sounding};
+use crate::engine::{POSITION_BITS, Run, Sounding, VoiceId};
 use crate::gax::Bank;
 use crate::mixer::kernel::{BLOCK, Kernel};
 
-/// Room to write a short loop out for a whole frame, at up to about five bytes a sample.
-const UNROLLED_LEN: usize = 4096;
+/// Room to write a short loop out for a whole frame, at up to about 120,000 bytes a second.
+const UNROLLED_LEN: usize = 3072;
+/// Voices beyond this many share, and so write their loops out more often.
+const UNROLLED_LOOPS: usize = 8;
 /// The slack that the quick paths of a kernel want behind the last byte that they need.
 const KERNEL_REACH: usize = 512;
 const FRACTION: i32 = (1 << POSITION_BITS) - 1;
@@ -15,12 +17,42 @@ const FRACTION: i32 = (1 << POSITION_BITS) - 1;
 pub(super) struct Fetcher {
     pub(super) kernel: &'static dyn Kernel,
     bytes: Box<Aligned<[u8; MAX_SAMPLES + BLOCK]>>,
-    unrolled: Box<Aligned<[u8; UNROLLED_LEN + KERNEL_REACH]>>,
+    loops: Box<[Unrolled; UNROLLED_LOOPS]>,
+}
+
+/// A short loop written out again and again. A held note finds it ready in the next frame.
+#[derive(Debug, Clone)]
+struct Unrolled {
+    bytes: [u8; UNROLLED_LEN + KERNEL_REACH],
+    period: usize,
+    /// A whole number of periods, unless the room has run out.
+    filled: usize,
+}
+
+impl Unrolled {
+    #[inline]
+    fn repeating(&mut self, pattern: &[u8], len: usize) -> &[u8] {
+        if self.bytes[..self.period] != *pattern {
+            self.bytes[..pattern.len()].copy_from_slice(pattern);
+            (self.period, self.filled) = (pattern.len(), pattern.len());
+        }
+        while self.filled < len {
+            let more = self.filled.min(UNROLLED_LEN - self.filled);
+            self.bytes.copy_within(..more, self.filled);
+            self.filled += more;
+        }
+        &self.bytes
+    }
 }
 
 impl Fetcher {
     pub(super) fn new(kernel: &'static dyn Kernel) -> Self {
-        Self { kernel, bytes: Box::new(Aligned([0; _])), unrolled: Box::new(Aligned([0; _])) }
+        let empty = Unrolled { bytes: [0; _], period: 0, filled: 0 };
+        Self {
+            kernel,
+            bytes: Box::new(Aligned([0; _])),
+            loops: Box::new([(); _].map(|()| empty.clone())),
+        }
     }
 
     /// A byte for each sample of the frame, silence where the voice makes no read, and then padding.
@@ -46,29 +78,27 @@ impl Fetcher {
         &self.bytes.0[..super::padded(sounding.samples as usize)]
     }
 
-    /// Writes a short loop out straight, so that the frame is one long run and not many tiny ones.
+    /// Reads a short loop written out straight, so that the frame is one long run and not many tiny ones.
     #[inline]
     fn fetch_cycle(&mut self, sounding: &Sounding, bank: &Bank) -> Option<()> {
         let cycle = sounding.cycle()?;
-        let [first, end, period] =
-            [cycle.position, cycle.end, cycle.back].map(|at| (at >> POSITION_BITS) as usize);
-        let needed = ((sounding.samples * sounding.step) >> POSITION_BITS) as usize + 2;
-        if needed > UNROLLED_LEN {
-            return None;
-        }
-        let data = bank.image.get(sounding.sample.address, end)?;
-        let unrolled = &mut self.unrolled.0;
-        let lead = end - first;
-        unrolled[..lead].copy_from_slice(&data[first..]);
-        unrolled[lead..][..period].copy_from_slice(&data[end - period..]);
-        let mut filled = lead + period;
-        while filled < needed {
-            let more = (filled - lead).min(needed - filled);
-            unrolled.copy_within(lead..lead + more, filled);
-            filled += more;
-        }
-        let (position, step) = ((cycle.position & FRACTION) as u32, sounding.step as u32);
-        self.kernel.fetch(unrolled, position, step, sounding.samples as usize, &mut self.bytes.0);
+        let start = cycle.end - cycle.back;
+        let offset = u32::try_from(cycle.position - start).ok()?;
+        let (step, samples) = (sounding.step as u32, sounding.samples as u32);
+        let len = Some(((offset + samples * step) >> POSITION_BITS) as usize + 1)
+            .filter(|&len| len <= UNROLLED_LEN)?;
+        let first = sounding.sample.address + (start >> POSITION_BITS) as u32;
+        let pattern = bank.image.get(first, (cycle.back >> POSITION_BITS) as usize)?;
+        let (VoiceId::Channel(voice) | VoiceId::Effect(voice)) = sounding.voice;
+        let unrolled = self.loops[usize::from(voice) % UNROLLED_LOOPS].repeating(pattern, len);
+        let source = &unrolled[(offset >> POSITION_BITS) as usize..];
+        self.kernel.fetch(
+            source,
+            offset & FRACTION as u32,
+            step,
+            samples as usize,
+            &mut self.bytes.0,
+        );
         Some(())
     }
 

@@ -41,7 +41,9 @@ impl FromStr for Numbers {
                     named.extend((first == last).then_some(first));
                 }
                 _ => {
-                    return Err("expected numbers up to 65535 and rising ranges, like 3,8-12".into());
+                    return Err(
+                        "expected numbers up to 65535 and rising ranges, like 3,8-12".into()
+                    );
                 }
             }
         }
@@ -177,10 +179,13 @@ impl Choice {
         };
         let known: Vec<u16> = match (by_game, self.unused) {
             (true, _) => effects.table.rows().iter().map(|row| row.game.0).collect(),
-            (_, true) => {
-                effects.table.unreached(&effects.bank).iter().map(|bank| bank.0.into()).collect()
-            }
-            _ => effects.bank.effects().map(|(bank, _)| bank.0.into()).collect(),
+            (_, true) => effects
+                .table
+                .unreached(&effects.bank)
+                .iter()
+                .map(|bank| u16::from(bank.0))
+                .collect(),
+            _ => effects.bank.effects().map(|(bank, _)| u16::from(bank.0)).collect(),
         };
         let numbers = self.game_number.as_ref().or(self.bank_number.as_ref());
         numbers

@@ -10,6 +10,7 @@ use gaxdeck::render::Length;
 use gaxdeck::settings::Settings;
 use gaxdeck::{Error, ErrorKind, Result, album};
 
+#[cfg(unix)]
 pub(crate) use status::restore_terminal;
 
 use super::input::{self, Input, SongChoice};
