@@ -119,13 +119,21 @@ fn find(wanted: Option<&str>) -> Result<cpal::Device> {
     best.ok_or_else(|| Error::request(format!("no sound device is called `{wanted}`")))
 }
 
+/// What a stream's error callback has seen.
+#[derive(Debug, Default)]
+pub(super) struct Health {
+    pub(super) is_lost: AtomicBool,
+    /// Cleared whenever the stream is seen to play on.
+    pub(super) has_erred: AtomicBool,
+}
+
 /// A stream that has yet to be started, and the ring that feeds it.
 pub(super) struct Connection {
     pub(super) stream: cpal::Stream,
     pub(super) ring: HeapProd<Stereo>,
     pub(super) name: String,
     pub(super) rate: u32,
-    pub(super) lost: Arc<AtomicBool>,
+    pub(super) health: Arc<Health>,
 }
 
 pub(super) fn ring(rate: u32, clock: &Arc<Clock>) -> (HeapProd<Stereo>, Feed) {
@@ -137,32 +145,57 @@ pub(super) fn connect(options: &DeviceOptions, clock: &Arc<Clock>) -> Result<Con
     silenced(|| {
         let device = find(options.device.as_deref())?;
         let name = describe(&device).name;
-        let unusable = |error: cpal::Error| match options.device {
+        let open = |device: &cpal::Device| open(device, &name, options, clock);
+        let cheaper = cheaper_way_to(&device, options).and_then(|other| open(&other).ok());
+        cheaper.map_or_else(|| open(&device), Ok).map_err(|error| match options.device {
             Some(_) => {
                 Error::request(format!("the sound device `{name}` cannot be opened: {error}"))
             }
             None => Error::request("no sound device was found"),
-        };
-        let usual = device.default_output_config().map_err(unusable)?;
-        let rate = Some(usual.sample_rate())
-            .filter(|rate| Rate::RANGE.contains(rate))
-            .unwrap_or(FALLBACK_RATE);
-        // Devices keep two periods, and PulseAudio's own choice is two seconds.
-        let period = match (options.buffer_samples(rate) / 4, *usual.buffer_size()) {
-            (period, SupportedBufferSize::Range { min, max }) => period.max(min).min(max),
-            (period, SupportedBufferSize::Unknown) => period,
-        };
-        let attempt = |buffer_size| {
-            let config =
-                StreamConfig { channels: usual.channels().max(1), sample_rate: rate, buffer_size };
-            let ((ring, feed), lost) = (ring(rate, clock), Arc::default());
-            let stream = build(&device, usual.sample_format(), config, feed, Arc::clone(&lost))?;
-            Ok(Connection { stream, ring, name: name.clone(), rate, lost })
-        };
-        attempt(BufferSize::Fixed(period))
-            .or_else(|_: cpal::Error| attempt(BufferSize::Default))
-            .map_err(unusable)
+        })
     })
+}
+
+/// cpal's own PulseAudio client clears a megabyte for every message, which with a short buffer takes
+/// more time than all the rest. ALSA's plug-in leads to the same default sink.
+#[cfg(target_os = "linux")]
+fn cheaper_way_to(device: &cpal::Device, options: &DeviceOptions) -> Option<cpal::Device> {
+    const SHORT_BUFFER_MS: u32 = 64;
+    let is_on_server = device.id().is_ok_and(|id| id.host() == cpal::HostId::PulseAudio);
+    if !is_on_server || options.device.is_some() || options.buffer_ms >= SHORT_BUFFER_MS {
+        return None;
+    }
+    cpal::host_from_id(cpal::HostId::Alsa).ok()?.device_by_id(&"alsa:pulse".parse().ok()?)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn cheaper_way_to(_: &cpal::Device, _: &DeviceOptions) -> Option<cpal::Device> {
+    None
+}
+
+fn open(
+    device: &cpal::Device,
+    name: &str,
+    options: &DeviceOptions,
+    clock: &Arc<Clock>,
+) -> std::result::Result<Connection, cpal::Error> {
+    let usual = device.default_output_config()?;
+    let rate = Some(usual.sample_rate())
+        .filter(|rate| Rate::RANGE.contains(rate))
+        .unwrap_or(FALLBACK_RATE);
+    // Devices keep two periods, and PulseAudio's own choice is two seconds.
+    let period = match (options.buffer_samples(rate) / 4, *usual.buffer_size()) {
+        (period, SupportedBufferSize::Range { min, max }) => period.max(min).min(max),
+        (period, SupportedBufferSize::Unknown) => period,
+    };
+    let attempt = |buffer_size| {
+        let config =
+            StreamConfig { channels: usual.channels().max(1), sample_rate: rate, buffer_size };
+        let ((ring, feed), health) = (ring(rate, clock), Arc::default());
+        let stream = build(device, usual.sample_format(), config, feed, Arc::clone(&health))?;
+        Ok(Connection { stream, ring, name: name.to_owned(), rate, health })
+    };
+    attempt(BufferSize::Fixed(period)).or_else(|_: cpal::Error| attempt(BufferSize::Default))
 }
 
 type Built = std::result::Result<cpal::Stream, cpal::Error>;
@@ -172,7 +205,7 @@ fn build(
     format: SampleFormat,
     config: StreamConfig,
     feed: Feed,
-    lost: Arc<AtomicBool>,
+    health: Arc<Health>,
 ) -> Built {
     let build = match format {
         SampleFormat::I8 => build_as::<i8>,
@@ -188,14 +221,14 @@ fn build(
         SampleFormat::F64 => build_as::<f64>,
         _ => build_as::<f32>,
     };
-    build(device, config, feed, lost)
+    build(device, config, feed, health)
 }
 
 fn build_as<T: SizedSample + FromSample<f32>>(
     device: &cpal::Device,
     config: StreamConfig,
     mut feed: Feed,
-    lost: Arc<AtomicBool>,
+    health: Arc<Health>,
 ) -> Built {
     /// A larger figure is a device's mistake, and would freeze the display.
     const MAX_LATENCY: Duration = Duration::from_millis(800);
@@ -208,7 +241,8 @@ fn build_as<T: SizedSample + FromSample<f32>>(
     // Other errors come and go while the sound plays on, as through ALSA's PulseAudio plug-in.
     let note_error = move |error: cpal::Error| {
         use cpal::ErrorKind::{DeviceNotAvailable, HostUnavailable, StreamInvalidated};
-        lost.fetch_or(
+        health.has_erred.store(true, Ordering::Relaxed);
+        health.is_lost.fetch_or(
             matches!(error.kind(), DeviceNotAvailable | HostUnavailable | StreamInvalidated),
             Ordering::Relaxed,
         );

@@ -1,7 +1,7 @@
 //! Where samples go: a device, or nowhere in real time while there is none.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -9,7 +9,7 @@ use cpal::traits::StreamTrait;
 use ringbuf::HeapProd;
 use ringbuf::traits::Observer;
 
-use super::device::{self, Connection, DeviceOptions, FALLBACK_RATE, Output};
+use super::device::{self, Connection, DeviceOptions, FALLBACK_RATE, Health, Output};
 use super::feed::{Clock, Feed, Stereo};
 use crate::error::Result;
 
@@ -17,6 +17,8 @@ const RETRY: Duration = Duration::from_secs(1);
 /// A device that has asked for nothing for this long is gone. A sleeping PulseAudio sink takes two
 /// seconds to wake.
 const STALL: Duration = Duration::from_secs(4);
+/// The same for one that was playing and now reports errors, which is all that ALSA's plug-ins do.
+const FAILING_STALL: Duration = Duration::from_millis(300);
 /// What the ring gains after each underrun, and keeps beyond the device's largest request.
 const MARGIN_MS: usize = 4;
 const MAX_GROWTH_MS: usize = 200;
@@ -34,7 +36,8 @@ pub(super) struct Sink {
 enum End {
     Device {
         stream: cpal::Stream,
-        lost: Arc<AtomicBool>,
+        health: Arc<Health>,
+        started: u64,
         last_taken: (u64, Instant),
     },
     Nowhere {
@@ -71,9 +74,10 @@ impl Sink {
     }
 
     fn attach(&mut self, connection: Connection, time: u64) {
-        let Connection { stream, ring, name, rate, lost } = connection;
+        let Connection { stream, ring, name, rate, health } = connection;
         self.clock.restart_at(time);
-        self.end = End::Device { stream, lost, last_taken: (time, Instant::now()) };
+        self.end =
+            End::Device { stream, health, started: time, last_taken: (time, Instant::now()) };
         (self.ring, self.rate, self.output, self.running) =
             (ring, rate, Output::Device(name), false);
     }
@@ -95,12 +99,16 @@ impl Sink {
     pub(super) fn tend(&mut self, time: u64) -> bool {
         let now = Instant::now();
         match &mut self.end {
-            End::Device { lost, last_taken, .. } => {
+            End::Device { health, started, last_taken, .. } => {
                 if self.clock.taken() != last_taken.0 || !self.running {
                     *last_taken = (self.clock.taken(), now);
+                    health.has_erred.store(false, Ordering::Relaxed);
                 }
-                let stall = STALL + Duration::from_millis(self.options.buffer_ms.into());
-                let gone = lost.load(Ordering::Relaxed) || now - last_taken.1 > stall;
+                let was_playing = last_taken.0 > *started + u64::from(self.rate / 4);
+                let is_failing = was_playing && health.has_erred.load(Ordering::Relaxed);
+                let stall = if is_failing { FAILING_STALL } else { STALL }
+                    + Duration::from_millis(self.options.buffer_ms.into());
+                let gone = health.is_lost.load(Ordering::Relaxed) || now - last_taken.1 > stall;
                 if gone {
                     self.detach(time);
                 }

@@ -8,6 +8,9 @@ use tempfile::TempDir;
 
 pub(crate) const RATE: usize = 48_000;
 
+/// All that ALSA knows of: no card, and the way to the server that a desktop has.
+const PLUG_IN: &str = "pcm.pulse { type pulse hint { show on description \"PulseAudio\" } }\n";
+
 pub(crate) struct Pulse {
     server: Option<Process>,
     folder: TempDir,
@@ -41,7 +44,7 @@ impl Pulse {
     /// A place where no server answers, and where ALSA has no card.
     pub(crate) fn stopped() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("alsa.conf"), "").unwrap();
+        std::fs::write(folder.path().join("alsa.conf"), PLUG_IN).unwrap();
         // The server ignores what a client's cookie says, but wants one of the right size.
         std::fs::write(folder.path().join("cookie"), [0; 256]).unwrap();
         Self { server: None, folder }
