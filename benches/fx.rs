@@ -4,17 +4,19 @@
 mod banks;
 
 use std::path::Path;
+use std::time::Instant;
 
 use banks::{Invented, Random};
 use cpu_time::ProcessTime;
 use gaxdeck::fx::{self, Comparison, Effects, Verdict};
 use gaxdeck::{Address, Image, Result, gax};
 
-/// Prints the CPU time of all threads together.
+/// Prints the CPU time of all threads together, and the time by the clock.
 fn measure<T>(what: &str, target_s: f64, work: impl FnOnce() -> T) -> T {
-    let start = ProcessTime::now();
+    let (start, clock) = (ProcessTime::now(), Instant::now());
     let result = work();
-    println!("{what}: {:.3} s of CPU (target {target_s} s)", start.elapsed().as_secs_f64());
+    let (cpu, wall) = (start.elapsed().as_secs_f64(), clock.elapsed().as_secs_f64());
+    println!("{what}: {cpu:.3} s of CPU in {wall:.3} s (target {target_s} s)");
     result
 }
 

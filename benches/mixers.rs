@@ -37,7 +37,7 @@ fn main() -> Result<()> {
         ("dense, exact 3.x, native rate", XMP, &|| exact(&dense, five_minutes)),
         ("dense, exact 2.x, native rate", XMP, &|| exact(&dense_2x, five_minutes)),
         ("soundtrack, exact, native rate", XMP, &|| exact(&soundtrack, one_pass)),
-        ("dense, exact, resampled to 48 kHz", XMP, &|| {
+        ("dense, exact, resampled to 48 kHz", OPENMPT, &|| {
             at_48_khz(&dense, MixerKind::Exact, five_minutes)
         }),
         ("dense, studio, 48 kHz stereo", OPENMPT, &|| {
