@@ -25,8 +25,8 @@ use std::sync::Arc;
 
 pub use contents::Container;
 pub use games::Games;
-pub use speech::Speech;
 pub use sounds::{Scene, Sound, SoundUse, SoundUses};
+pub use speech::Speech;
 pub use track::{Rip, Selector, Track};
 
 use self::open::Opening;

@@ -97,10 +97,12 @@ fn a_slide_through_every_speed_stays_on_the_ideal_wave() {
     let (sound, mut place) = (rig.left(114), -0.5);
     for frame in 0..113 {
         rig.wave.tune += 20;
-        for at in start_of(frame).max(200)..start_of(frame + 1) {
+        for (at, &value) in
+            sound[..start_of(frame + 1)].iter().enumerate().skip(start_of(frame).max(200))
+        {
             let seconds = (at + 1) as f64 / f64::from(RATE) - frame as f64 / FRAMES_PER_SECOND;
             let angle = TAU * (place + seconds * rig.byte_rate()) / 128.0;
-            let error = f64::from(sound[at]) * 128.0 / FULL_GAIN - 120.0 * angle.cos();
+            let error = f64::from(value) * 128.0 / FULL_GAIN - 120.0 * angle.cos();
             // Within the sample's last bit. A slip of one byte would be six times that.
             assert!(error.abs() < 1.0, "{error} in frame {frame}");
         }

@@ -96,12 +96,12 @@ impl Args {
 
     fn render_all(&self, game: &Game, options: &RenderOptions, folder: &Path) -> Outcome {
         if game.tracks().is_empty() {
+            if folder == self.output {
+                return Err(no_songs(game).into());
+            }
             // Among many games, a file of effects is no failure.
-            return if folder == self.output {
-                Err(no_songs(game).into())
-            } else {
-                Ok(print::note(no_songs(game)))
-            };
+            print::note(no_songs(game));
+            return Ok(());
         }
         self.sound.mixer.warn_if_trimmed(game, options);
         let songs = (1..).zip(self.sort.tracks(game)).map(|(place, track)| {

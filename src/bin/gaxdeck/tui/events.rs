@@ -22,6 +22,7 @@ const AFTERGLOW: Duration = Duration::from_millis(700);
 #[derive(Debug)]
 pub(super) enum Event {
     Input(io::Result<event::Event>),
+    #[cfg(unix)]
     Signal(Request),
     Report(Report),
 }
@@ -95,6 +96,7 @@ pub(super) fn run(
             last_event = Instant::now();
             match event {
                 Event::Input(input) => input::handle(app, &targets, input?),
+                #[cfg(unix)]
                 Event::Signal(request) => app.request = Some(request),
                 Event::Report(report) => app.take_report(report),
             }

@@ -85,7 +85,8 @@ pub(super) fn draw_table(
             Ink::Muted,
         );
         for (channel, (orders, numbers)) in song.channels.iter().zip(&mut numbers).enumerate() {
-            let (pattern, count) = (orders[order].pattern, numbers.values().flatten().count());
+            let (pattern, count) =
+                (orders[order].pattern, numbers.values().filter(|it| Option::is_some(it)).count());
             let is_heard = || song.pattern(pattern).any(|row| row != Row::default());
             let number = *numbers.entry(pattern).or_insert_with(|| is_heard().then_some(count + 1));
             let ink = Ink::Faint.when(app.deck.is_muted(channel), Ink::Channel(channel));
