@@ -29,6 +29,7 @@
 
 mod error;
 mod image;
+mod riff;
 mod source;
 
 pub mod a2m;

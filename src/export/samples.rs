@@ -3,13 +3,13 @@
 use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
 
-use super::audio::riff::{self, SamplerLoop};
 use super::losses::Losses;
 use super::patch::{Budget, C4, CUT_SHORT, MAX_BAKED_FRAMES, Repeat, Sampler, Timbre, timbres};
 use crate::error::Result;
 use crate::files::{self, Overwrite};
 use crate::game::{Game, Track};
 use crate::gax::{Looping, Note, Pitch, Sample, Wave};
+use crate::riff::{self, SamplerLoop};
 use crate::text::FileNames;
 
 /// Every file's rate is chosen so that it sounds at middle C.

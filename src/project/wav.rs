@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::gax::write::MAX_SAMPLE_LEN;
 use crate::gax::{Note, Pitch};
 use crate::image::Record;
+use crate::riff::{self, SamplerLoop};
 
 const INTEGER: u16 = 1;
 const FLOAT: u16 = 3;
@@ -212,17 +213,13 @@ fn resample(mut frames: Vec<f32>, scale: f64, looped: Option<Loop>) -> Result<Ve
 /// An 8-bit mono file, which [`read`] takes as it is.
 pub(super) fn write(pcm: &[i8], tuning: &Tuning) -> Vec<u8> {
     let words = |words: &[u32]| words.iter().flat_map(|it| it.to_le_bytes()).collect::<Vec<_>>();
-    let chunk = |id: &[u8], body: &[u8]| {
-        [id, &(body.len() as u32).to_le_bytes(), body, &[0][..body.len() % 2]].concat()
-    };
     let pair = |low: u16, high: u16| u32::from(low) | u32::from(high) << 16;
     let format = words(&[pair(INTEGER, 1), tuning.rate, tuning.rate, pair(1, 8)]);
     let data: Vec<_> = pcm.iter().map(|&value| value as u8 ^ 0x80).collect();
-    let (period, root) = (1_000_000_000 / tuning.rate, u32::from(tuning.root.0 + MIDI_OFFSET));
-    let mut smpl = words(&[0, 0, period, root, 0, 0, 0, tuning.looped.is_some().into(), 0]);
-    if let Some(Loop { low, high, ping_pong }) = tuning.looped {
-        smpl.extend(words(&[0, ping_pong.into(), low as u32, high as u32 - 1, 0, 0]));
-    }
-    let chunks = [chunk(b"fmt ", &format), chunk(b"data", &data), chunk(b"smpl", &smpl)];
-    chunk(b"RIFF", &[&b"WAVE"[..], &chunks.concat()].concat())
+    let looped = tuning
+        .looped
+        .map(|it| SamplerLoop { samples: it.low as u32..it.high as u32, ping_pong: it.ping_pong });
+    let sampler = riff::sampler(tuning.rate, (tuning.root.0 + MIDI_OFFSET).into(), looped);
+    let chunks = [riff::chunk(b"fmt ", &format), riff::chunk(b"data", &data), sampler];
+    riff::chunk(b"RIFF", &[&b"WAVE"[..], &chunks.concat()].concat())
 }

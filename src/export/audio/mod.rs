@@ -2,7 +2,6 @@
 
 mod flac;
 mod level;
-pub(crate) mod riff;
 mod wav;
 
 use std::io::{self, Seek, Write};

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use hound::{Sample, SampleFormat, WavSpec};
 
-use super::riff::{self, SamplerLoop};
 use super::{Depth, Metadata, Source};
 use crate::error::{Error, Result};
 use crate::render::Renderer;
+use crate::riff::{self, SamplerLoop};
 
 const MIDDLE_C: f64 = 60.0;
 /// Where the extensible header, which hound uses above 16 bits, names the speakers.

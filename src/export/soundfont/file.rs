@@ -5,8 +5,8 @@ use std::ops::{Range, RangeInclusive};
 
 use super::Program;
 use crate::export::ascii_field;
-use crate::export::audio::riff::{chunk, list};
 use crate::export::patch::Patch;
+use crate::riff::{chunk, list};
 
 /// The format asks for loops of at least this many points...
 const MIN_LOOP: usize = 32;

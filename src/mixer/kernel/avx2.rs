@@ -16,12 +16,12 @@ const LANE: usize = 16;
 /// Beyond this many loads for each sixteen reads, single bytes are quicker.
 const MAX_WINDOWS: usize = 8;
 
-/// Proof that the processor has AVX2: only [`Avx2::detect`] makes one.
+/// Proof that the processor has AVX2 and FMA: only [`Avx2::detect`] makes one.
 #[derive(Debug)]
-pub(super) struct Avx2(());
+pub(in crate::mixer) struct Avx2(());
 
 impl Avx2 {
-    pub(super) fn detect() -> Option<&'static Self> {
+    pub(in crate::mixer) fn detect() -> Option<&'static Self> {
         (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")).then_some(&Self(()))
     }
 }

@@ -1,7 +1,7 @@
 //! The exact mixers' inner loops, in three forms that give the same bytes.
 
 #[cfg(target_arch = "x86_64")]
-mod avx2;
+pub(super) mod avx2;
 mod portable;
 mod scalar;
 

@@ -5,19 +5,10 @@
 use std::arch::x86_64::*;
 
 use super::{BLOCK, Branch, Kernel, ONE, PHASE, POINTS, Pan, Phases, TAPS, portable};
+use crate::mixer::kernel::avx2::Avx2;
 
 /// The samples in a register.
 const LANES: usize = 8;
-
-/// Proof that the processor has AVX2 and FMA: only [`Avx2::detect`] makes one.
-#[derive(Debug)]
-pub(super) struct Avx2(());
-
-impl Avx2 {
-    pub(super) fn detect() -> Option<&'static Self> {
-        (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")).then_some(&Self(()))
-    }
-}
 
 impl Kernel for Avx2 {
     fn decode(&self, bytes: &[u8], silence: u8, out: &mut [f32]) {

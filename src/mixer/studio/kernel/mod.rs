@@ -54,7 +54,9 @@ pub(super) fn for_instructions(instructions: Instructions) -> &'static dyn Kerne
     match instructions {
         Instructions::Scalar | Instructions::Portable => &portable::Portable,
         #[cfg(target_arch = "x86_64")]
-        Instructions::Avx2 => avx2::Avx2::detect().map_or(&portable::Portable, |kernel| kernel),
+        Instructions::Avx2 => {
+            crate::mixer::kernel::avx2::Avx2::detect().map_or(&portable::Portable, |kernel| kernel)
+        }
     }
 }
 

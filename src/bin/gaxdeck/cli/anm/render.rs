@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::num::NonZeroU16;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use gaxdeck::anm::Layout;
 use gaxdeck::files::{OutputFile, Overwrite};
@@ -10,6 +10,7 @@ use gaxdeck::files::{OutputFile, Overwrite};
 use super::scene::{Scene, with_machine};
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::print;
+use crate::cli::save::is_stdout;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -104,7 +105,7 @@ pub(super) fn run(args: &Args) -> Outcome {
         (case.width, case.height) = (Some(width), Some(height));
     }
     case.background = args.background.unwrap_or(case.background);
-    if args.output == Path::new("-") {
+    if is_stdout(&args.output) {
         if io::stdout().is_terminal() {
             return Err(Failure::Usage("a PNG file is not for a terminal: redirect it".into()));
         }

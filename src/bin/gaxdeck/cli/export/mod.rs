@@ -12,6 +12,7 @@ use gaxdeck::{Error, ErrorKind, Result};
 use super::input::{self, Input, SongChoice};
 use super::outcome::{Failure, Outcome};
 use super::print;
+use crate::cli::save::is_stdout;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -114,7 +115,7 @@ pub(crate) fn run(command: Command) -> Outcome {
             all_songs(format, game, folder, overwrite)
         });
     }
-    if is_standard_output(&args.output) && std::io::stdout().is_terminal() {
+    if is_stdout(&args.output) && std::io::stdout().is_terminal() {
         return Err(Failure::Usage("standard output is a terminal; give -o a file".into()));
     }
     let game = args.input.open()?;
@@ -133,13 +134,9 @@ pub(crate) fn run(command: Command) -> Outcome {
     write(format, &game, &songs, &args.output, overwrite)
 }
 
-fn is_standard_output(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
 /// Does `work` for each game and its folder. Games of a folder or archive get one each.
 fn each_game(input: &Input, output: &Path, work: impl Fn(&Game, &Path) -> Outcome) -> Outcome {
-    if is_standard_output(output) {
+    if is_stdout(output) {
         return Err(Failure::Usage("several files cannot go to standard output".into()));
     }
     let games = input.open_all()?;
@@ -178,7 +175,7 @@ fn write(
     overwrite: Overwrite,
 ) -> Outcome {
     let exported = format.export(game, songs)?;
-    if is_standard_output(path) {
+    if is_stdout(path) {
         print::bytes(&exported.bytes)?;
     } else {
         files::write(path, &exported.bytes, overwrite)?;
@@ -207,7 +204,7 @@ fn samples(args: &SamplesArgs) -> Outcome {
         report(&set.losses);
         Ok(())
     };
-    if args.all || is_standard_output(&args.output) {
+    if args.all || is_stdout(&args.output) {
         return each_game(&args.input, &args.output, |game, folder| save(game, None, folder));
     }
     let game = args.input.open()?;

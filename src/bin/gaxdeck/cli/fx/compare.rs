@@ -13,6 +13,7 @@ use super::table::{self, BankChoice};
 use crate::cli::input::{self, OpenArgs};
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::print::{self, Table, counted};
+use crate::cli::save::is_stdout;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
@@ -50,7 +51,7 @@ pub(crate) struct Args {
 pub(super) fn run(args: Args) -> Outcome {
     let format = args.format()?;
     let output = args.output.as_deref().unwrap_or(Path::new("-"));
-    if !args.force && output != Path::new("-") {
+    if !args.force && !is_stdout(output) {
         Overwrite::Refuse.check(output)?;
     }
     let (files, games): (Vec<_>, _) = args.sides()?.into_iter().unzip();
@@ -58,7 +59,7 @@ pub(super) fn run(args: Args) -> Outcome {
     let text = match format {
         None if files.len() == 2 => return Ok(print_changes(&comparison)?),
         None => return Ok(print_groups(&comparison)?),
-        Some(Format::Json) if output == Path::new("-") => {
+        Some(Format::Json) if is_stdout(output) => {
             return Ok(print::json(&to_json(&comparison, &files))?);
         }
         Some(Format::Json) => format!("{}\n", to_json(&comparison, &files)),
@@ -72,8 +73,7 @@ impl Args {
     /// `None` is the table for a terminal.
     fn format(&self) -> Outcome<Option<Format>> {
         let chosen = self.format.or(self.json.then_some(Format::Json));
-        let Some(path) =
-            self.output.as_ref().filter(|path| chosen.is_none() && *path != Path::new("-"))
+        let Some(path) = self.output.as_ref().filter(|path| chosen.is_none() && !is_stdout(path))
         else {
             return Ok(chosen);
         };

@@ -13,6 +13,7 @@ use gaxdeck::{Error, ErrorKind, Result};
 use crate::cli::input::{self, Input};
 use crate::cli::outcome::Outcome;
 use crate::cli::print::{self, counted};
+use crate::cli::save::is_stdout;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct BankChoice {
@@ -120,7 +121,7 @@ pub(super) fn save(
 
 /// Writes to a file, or to standard output for `-`.
 pub(super) fn write(path: &Path, text: &str, force: bool) -> Result<()> {
-    if path == Path::new("-") {
+    if is_stdout(path) {
         return print::bytes(text.as_bytes());
     }
     files::write(path, text.as_bytes(), Overwrite::replace_if(force))?;

@@ -9,6 +9,7 @@ use gaxdeck::project::{PackOptions, Project};
 use super::contents;
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::print;
+use crate::cli::save::is_stdout;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -59,7 +60,7 @@ pub(super) fn run(args: &Args) -> Outcome {
     };
     let packed = packed.map_err(|error| error.in_file(&args.project))?;
     let paths: Vec<_> = (0..packed.len()).map(|index| nth_path(&args.output, index)).collect();
-    if paths.len() > 1 && args.output == Path::new("-") {
+    if paths.len() > 1 && is_stdout(&args.output) {
         return Err(Failure::Usage(
             "songs and effects make two .gax files, so -o needs a name".into(),
         ));
@@ -75,7 +76,7 @@ pub(super) fn run(args: &Args) -> Outcome {
 }
 
 fn write(path: &Path, bytes: &[u8], force: bool) -> gaxdeck::Result<()> {
-    match path == Path::new("-") {
+    match is_stdout(path) {
         true => print::bytes(bytes),
         false => files::write(path, bytes, Overwrite::replace_if(force)),
     }
@@ -93,7 +94,7 @@ fn nth_path(first: &Path, index: usize) -> PathBuf {
 }
 
 fn patch(args: &Args, project: &Project, rom: &Path, options: &PackOptions) -> Outcome {
-    if args.output == Path::new("-") {
+    if is_stdout(&args.output) {
         return Err(Failure::Usage(
             "--into lists its changes on standard output, so -o needs a name".into(),
         ));
