@@ -93,13 +93,8 @@ impl Session {
         let child = pair.slave.spawn_command(command).unwrap();
         let [rows, columns] = rows_and_columns(size);
         let parser = Arc::new(Mutex::new(vt100::Parser::new(rows, columns, 0)));
-        let (mut output, shared) = (pair.master.try_clone_reader().unwrap(), Arc::clone(&parser));
-        thread::spawn(move || {
-            let mut bytes = vec![0; 1 << 16];
-            while let Ok(count @ 1..) = output.read(&mut bytes) {
-                shared.lock().unwrap().process(&bytes[..count]);
-            }
-        });
+        let (output, shared) = (pair.master.try_clone_reader().unwrap(), Arc::clone(&parser));
+        thread::spawn(move || display(output, &shared));
         let keyboard = Mutex::new(pair.master.take_writer().unwrap());
         Self { child, terminal: pair.master, keyboard, parser, first_modes }
     }
@@ -185,6 +180,17 @@ impl Session {
     pub(crate) fn wait(&mut self) -> ExitStatus {
         wait_until("the program to end", || self.child.try_wait().unwrap().is_some());
         self.child.wait().unwrap()
+    }
+}
+
+/// vt100 drops `�` without moving the cursor, which no terminal does, so it is given `¿` instead.
+fn display(mut output: impl Read, parser: &Mutex<vt100::Parser>) {
+    let mut decoder = encoding_rs::UTF_8.new_decoder();
+    let mut bytes = vec![0; 1 << 16];
+    while let Ok(count @ 1..) = output.read(&mut bytes) {
+        let mut text = String::with_capacity(decoder.max_utf8_buffer_length(count).unwrap());
+        let _ = decoder.decode_to_string(&bytes[..count], &mut text, false);
+        parser.lock().unwrap().process(text.replace('�', "¿").as_bytes());
     }
 }
 
