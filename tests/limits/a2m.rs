@@ -1,0 +1,1 @@
+//! The limits of A2M.

@@ -1,0 +1,1 @@
+//! The limits of effect tables, their comparison and profiles.
