@@ -1,1 +1,0 @@
-//! The limits of effect tables, their comparison and profiles.
