@@ -123,8 +123,17 @@ impl Deck {
     pub(super) fn call(&mut self, call: &Call) {
         match *call {
             Call::SpeedAdjust { frames } if self.cue.events.is_empty() => self.retime(frames),
-            _ => self.renderer.call(call),
+            _ => _ = self.renderer.call(call),
         }
+    }
+
+    /// Says whether the effect got a voice.
+    pub(super) fn fire(&mut self, start: &Call, volume: u32) -> bool {
+        let voice = self.renderer.call(start).and_then(|voice| u32::try_from(voice).ok());
+        if voice.is_some() {
+            self.renderer.call(&Call::FxVolume { channel: voice, volume });
+        }
+        voice.is_some()
     }
 
     /// A change of speed moves the song's ending and every saved state, so it starts anew at its row.

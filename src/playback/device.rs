@@ -1,7 +1,7 @@
 //! Finding a sound device and opening a stream on it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use cpal::traits::{DeviceTrait, HostTrait};
@@ -125,6 +125,8 @@ pub(super) struct Health {
     pub(super) is_lost: AtomicBool,
     /// Cleared whenever the stream is seen to play on.
     pub(super) has_erred: AtomicBool,
+    /// How often the device has run dry since this was last read.
+    pub(super) xruns: AtomicU64,
 }
 
 /// A stream that has yet to be started, and the ring that feeds it.
@@ -240,8 +242,9 @@ fn build_as<T: SizedSample + FromSample<f32>>(
     };
     // Other errors come and go while the sound plays on, as through ALSA's PulseAudio plug-in.
     let note_error = move |error: cpal::Error| {
-        use cpal::ErrorKind::{DeviceNotAvailable, HostUnavailable, StreamInvalidated};
+        use cpal::ErrorKind::{DeviceNotAvailable, HostUnavailable, StreamInvalidated, Xrun};
         health.has_erred.store(true, Ordering::Relaxed);
+        health.xruns.fetch_add((error.kind() == Xrun).into(), Ordering::Relaxed);
         health.is_lost.fetch_or(
             matches!(error.kind(), DeviceNotAvailable | HostUnavailable | StreamInvalidated),
             Ordering::Relaxed,

@@ -17,10 +17,13 @@ pub(super) struct Clock {
     taken: AtomicU64,
     /// From taking a sample to hearing it.
     latency: AtomicU64,
+    /// Times that the ring ran dry.
     underruns: AtomicU64,
+    /// Times that the device did, because its callback came late.
+    late_callbacks: AtomicU64,
     largest_request: AtomicUsize,
-    /// PulseAudio asks for samples as soon as a stream exists, when the ring is not yet full.
-    ring_is_ready: AtomicBool,
+    /// An empty ring is no fault before the sound starts, or while it drains at the end.
+    is_fed: AtomicBool,
 }
 
 impl Clock {
@@ -36,17 +39,26 @@ impl Clock {
         self.underruns.load(Relaxed)
     }
 
+    /// Gaps in the sound, from either cause.
+    pub(super) fn gaps(&self) -> u64 {
+        self.underruns() + self.late_callbacks.load(Relaxed)
+    }
+
+    pub(super) fn count_late_callbacks(&self, count: u64) {
+        self.late_callbacks.fetch_add(count, Relaxed);
+    }
+
     pub(super) fn largest_request(&self) -> usize {
         self.largest_request.load(Relaxed)
     }
 
-    pub(super) fn set_ring_ready(&self, ready: bool) {
-        self.ring_is_ready.store(ready, Release);
+    pub(super) fn set_fed(&self, is_fed: bool) {
+        self.is_fed.store(is_fed, Release);
     }
 
     /// For a new device: what was left in the last one's ring counts as heard.
     pub(super) fn restart_at(&self, time: u64) {
-        self.set_ring_ready(false);
+        self.set_fed(false);
         self.taken.store(time, Relaxed);
         self.latency.store(0, Relaxed);
         self.largest_request.store(0, Relaxed);
@@ -70,9 +82,7 @@ impl Feed {
         // Some integer formats wrap at exactly 1.
         let convert = |value: f32| T::from_sample(value.clamp(-1.0, 1.0 - f32::EPSILON));
         buffer.fill(T::EQUILIBRIUM);
-        if !self.clock.ring_is_ready.load(Acquire) {
-            return;
-        }
+        let is_fed = self.clock.is_fed.load(Acquire);
         let (wanted, mut given) = (buffer.len() / channels, 0);
         for (speakers, [left, right]) in buffer.chunks_exact_mut(channels).zip(self.ring.pop_iter())
         {
@@ -83,10 +93,12 @@ impl Feed {
             }
             given += 1;
         }
-        self.clock.latency.store(latency + given as u64, Relaxed);
         self.clock.taken.fetch_add(given as u64, Relaxed);
-        self.clock.largest_request.fetch_max(wanted, Relaxed);
-        self.clock.underruns.fetch_add((given < wanted).into(), Relaxed);
+        if is_fed {
+            self.clock.latency.store(latency + given as u64, Relaxed);
+            self.clock.largest_request.fetch_max(wanted, Relaxed);
+            self.clock.underruns.fetch_add((given < wanted).into(), Relaxed);
+        }
     }
 
     /// Stands in for a device: drops up to `samples`.
@@ -105,7 +117,7 @@ mod tests {
     fn feed_of(samples: &[Stereo]) -> Feed {
         let (mut producer, ring) = HeapRb::new(samples.len()).split();
         producer.push_slice(samples);
-        Feed { ring, clock: Arc::new(Clock { ring_is_ready: true.into(), ..Clock::default() }) }
+        Feed { ring, clock: Arc::new(Clock { is_fed: true.into(), ..Clock::default() }) }
     }
 
     #[test]
@@ -116,6 +128,15 @@ mod tests {
             allocation_counter::measure(|| (0..3).for_each(|_| feed.fill(&mut buffer, 2, 0)));
         assert_eq!(counted.count_total, 0);
         assert_eq!((feed.clock.taken(), feed.clock.underruns()), (700, 2));
+    }
+
+    #[test]
+    fn a_ring_that_is_left_to_drain_is_played_out_and_is_no_underrun() {
+        let mut feed = feed_of(&[[0.5, 0.5]]);
+        feed.clock.set_fed(false);
+        let mut buffer = [1_i16; 2];
+        feed.fill(&mut buffer, 1, 0);
+        assert_eq!((buffer, feed.clock.taken(), feed.clock.underruns()), ([16384, 0], 1, 0));
     }
 
     #[test]

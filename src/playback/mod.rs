@@ -7,12 +7,13 @@ mod deck;
 mod device;
 mod feed;
 mod sink;
+mod smoother;
 mod snapshot;
 mod stderr;
 mod worker;
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
@@ -40,6 +41,7 @@ const SNAPSHOTS: usize = 256;
 struct Shared {
     output: Mutex<Output>,
     sample_rate: AtomicU32,
+    refusals: AtomicU64,
     clock: Arc<Clock>,
 }
 
@@ -158,6 +160,17 @@ impl Player {
         self.send(Command::Call(call));
     }
 
+    /// Starts an effect over the music as games do: `start` is [`Call::Fx`] or [`Call::FxEx`], and
+    /// the voice that the driver gives it is set to `volume`, since the last effect's would remain.
+    pub fn fire(&mut self, start: Call, volume: u32) {
+        self.send(Command::Fire(start, volume));
+    }
+
+    /// How many of the effects given to [`Self::fire`] got no voice.
+    pub fn refusals(&self) -> u64 {
+        self.shared.refusals.load(Ordering::Relaxed)
+    }
+
     /// Sounds a second cue on top of the music, in place of any earlier one; `None` ends it.
     ///
     /// # Errors
@@ -204,9 +217,9 @@ impl Player {
         self.shared.output.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// How many times the device has asked for samples that were not ready.
+    /// How many gaps there have been in the sound, because the player or the device ran dry.
     pub fn underruns(&self) -> u64 {
-        self.shared.clock.underruns()
+        self.shared.clock.gaps()
     }
 }
 

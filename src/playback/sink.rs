@@ -30,14 +30,23 @@ pub(super) struct Sink {
     pub(super) clock: Arc<Clock>,
     options: DeviceOptions,
     end: End,
-    running: bool,
+    flow: Flow,
+    last_tended: Instant,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Flow {
+    /// Since this time on the clock.
+    Fed(u64),
+    /// Silence that was left in the ring would hold up the next sound.
+    Draining,
+    Stopped,
 }
 
 enum End {
     Device {
         stream: cpal::Stream,
         health: Arc<Health>,
-        started: u64,
         last_taken: (u64, Instant),
     },
     Nowhere {
@@ -64,8 +73,16 @@ impl Sink {
         let clock = Arc::default();
         let (ring, feed) = device::ring(FALLBACK_RATE, &clock);
         let (output, end) = (Output::Missing(String::new()), End::nowhere(feed));
-        let mut sink =
-            Self { ring, rate: FALLBACK_RATE, output, clock, options, end, running: false };
+        let mut sink = Self {
+            ring,
+            rate: FALLBACK_RATE,
+            output,
+            clock,
+            options,
+            end,
+            flow: Flow::Stopped,
+            last_tended: Instant::now(),
+        };
         match device::connect(&sink.options, &sink.clock) {
             Ok(connection) => sink.attach(connection, 0),
             Err(error) => sink.output = Output::Missing(error.to_string()),
@@ -76,10 +93,9 @@ impl Sink {
     fn attach(&mut self, connection: Connection, time: u64) {
         let Connection { stream, ring, name, rate, health } = connection;
         self.clock.restart_at(time);
-        self.end =
-            End::Device { stream, health, started: time, last_taken: (time, Instant::now()) };
-        (self.ring, self.rate, self.output, self.running) =
-            (ring, rate, Output::Device(name), false);
+        self.end = End::Device { stream, health, last_taken: (time, Instant::now()) };
+        (self.ring, self.rate, self.output, self.flow) =
+            (ring, rate, Output::Device(name), Flow::Stopped);
     }
 
     fn detach(&mut self, time: u64) {
@@ -97,14 +113,23 @@ impl Sink {
     /// Notices a device going or coming, and returns whether one did. `time` is that of the next
     /// sample to be pushed.
     pub(super) fn tend(&mut self, time: u64) -> bool {
-        let now = Instant::now();
+        let (now, is_running) = (Instant::now(), self.is_running());
+        // After Ctrl-Z or a computer's sleep, the device is not to blame for the time that has passed.
+        let was_suspended = now - std::mem::replace(&mut self.last_tended, now) > FAILING_STALL;
+        if let (true, Flow::Fed(since)) = (was_suspended, &mut self.flow) {
+            *since = self.clock.taken();
+        }
         match &mut self.end {
-            End::Device { health, started, last_taken, .. } => {
-                if self.clock.taken() != last_taken.0 || !self.running {
+            End::Device { health, last_taken, .. } => {
+                if self.clock.taken() != last_taken.0 || !is_running || was_suspended {
                     *last_taken = (self.clock.taken(), now);
                     health.has_erred.store(false, Ordering::Relaxed);
                 }
-                let was_playing = last_taken.0 > *started + u64::from(self.rate / 4);
+                // Streams report errors as they start, with nothing wrong in the sound.
+                let settled = last_taken.0.saturating_sub(u64::from(self.rate / 4));
+                let was_playing = matches!(self.flow, Flow::Fed(since) if since < settled);
+                let xruns = health.xruns.swap(0, Ordering::Relaxed);
+                self.clock.count_late_callbacks(if was_playing { xruns } else { 0 });
                 let is_failing = was_playing && health.has_erred.load(Ordering::Relaxed);
                 let stall = if is_failing { FAILING_STALL } else { STALL }
                     + Duration::from_millis(self.options.buffer_ms.into());
@@ -117,7 +142,7 @@ impl Sink {
             End::Nowhere { feed, drained_to, next_try, attempt } => {
                 let due = ((now - *drained_to).as_secs_f64() * f64::from(self.rate)).floor();
                 *drained_to += Duration::from_secs_f64(due / f64::from(self.rate));
-                feed.discard(if self.running { due as usize } else { 0 });
+                feed.discard(if is_running { due as usize } else { 0 });
                 // Probing can take a while, so it has its own thread and the clock runs on.
                 if attempt.is_none() && now >= *next_try {
                     let (options, clock) = (self.options.clone(), Arc::clone(&self.clock));
@@ -152,31 +177,48 @@ impl Sink {
 
     /// How long the ring may be left alone.
     pub(super) fn patience(&self) -> Duration {
-        if self.running {
+        if self.is_running() {
             Duration::from_millis((self.options.buffer_ms / 6).clamp(1, 20).into())
         } else {
             RETRY / 2
         }
     }
 
-    /// A stopped stream costs no processor time.
-    pub(super) fn set_running(&mut self, running: bool) {
-        if std::mem::replace(&mut self.running, running) == running {
+    /// Call it once the ring has been filled.
+    pub(super) fn keep_running(&mut self) {
+        if matches!(self.flow, Flow::Fed(_)) {
             return;
         }
+        self.flow = Flow::Fed(self.clock.taken());
         match &mut self.end {
-            End::Device { stream, .. } if running => {
-                self.clock.set_ring_ready(true);
+            End::Device { stream, .. } => {
+                self.clock.set_fed(true);
                 // A stream that does not start is noticed as a stall.
                 let _ = stream.play();
             }
-            // One that cannot pause has to be fed on.
-            End::Device { stream, .. } => self.running = stream.pause().is_err(),
             End::Nowhere { drained_to, .. } => *drained_to = Instant::now(),
         }
     }
 
+    /// Stops the stream once the ring is empty. A stopped stream costs no processor time.
+    pub(super) fn wind_down(&mut self) {
+        match self.flow {
+            Flow::Fed(_) => {
+                self.clock.set_fed(false);
+                self.flow = Flow::Draining;
+            }
+            Flow::Draining if self.ring.is_empty() => {
+                self.flow = Flow::Stopped;
+                if let End::Device { stream, .. } = &self.end {
+                    // One that cannot pause plays silence.
+                    let _ = stream.pause();
+                }
+            }
+            Flow::Draining | Flow::Stopped => {}
+        }
+    }
+
     pub(super) fn is_running(&self) -> bool {
-        self.running
+        self.flow != Flow::Stopped
     }
 }

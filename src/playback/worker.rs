@@ -11,15 +11,12 @@ use ringbuf::{HeapCons, HeapProd};
 use super::deck::Deck;
 use super::feed::Stereo;
 use super::sink::Sink;
+use super::smoother::Smoother;
 use super::{DeviceOptions, Shared, Snapshot};
 use crate::engine::Call;
 use crate::mixer::StudioOptions;
 use crate::render::MixerKind;
 
-/// The share of the way that a level moves in each sample: a few milliseconds in all.
-const SMOOTHING: f32 = 1.0 / 128.0;
-/// Below this a level has arrived, which also keeps it from becoming denormal.
-const ARRIVED: f32 = 1e-3;
 /// The device is stopped after this many seconds of silence have been heard.
 const IDLE_SECONDS: u64 = 1;
 /// Longer after an audition: another is likely, and a stopped device is slow to answer.
@@ -36,6 +33,7 @@ pub(super) enum Command {
     Volume(f32),
     Mixer(MixerKind, StudioOptions),
     Call(Call),
+    Fire(Call, u32),
     Quit,
 }
 
@@ -50,6 +48,8 @@ pub(super) struct Worker {
     audition_serial: u64,
     paused: bool,
     smoother: Smoother,
+    /// Samples enter the ring together, so that a device that is starting gets no ragged few.
+    block: Vec<Stereo>,
     /// Of the next sample to be pushed.
     time: u64,
     /// When the device may stop, unless there is more to play.
@@ -69,19 +69,20 @@ impl Worker {
         Self {
             commands,
             snapshots,
-            shared: Arc::new(Shared { output, sample_rate: sink.rate.into(), clock }),
+            shared: Arc::new(Shared {
+                output,
+                sample_rate: sink.rate.into(),
+                refusals: 0.into(),
+                clock,
+            }),
             sink,
             music: None,
             audition: None,
             serial: 0,
             audition_serial: 0,
             paused: false,
-            smoother: Smoother {
-                volume: 1.0,
-                wanted_volume: 1.0,
-                last: [0.0; 2],
-                remnant: [0.0; 2],
-            },
+            smoother: Smoother::new(),
+            block: Vec::new(),
             time: 0,
             idle_from: 0,
             changed: false,
@@ -140,12 +141,16 @@ impl Worker {
                 self.audition.iter_mut().for_each(|deck| deck.call(&call))
             }
             (Command::Pause(paused), _) => self.paused = paused,
-            (Command::Volume(volume), _) => self.smoother.wanted_volume = volume,
+            (Command::Volume(volume), _) => self.smoother.set_volume(volume),
             (Command::Seek(frame), Some(music)) => music.seek(frame),
             (Command::Loop(frames), Some(music)) => music.set_loop(frames),
             (Command::Mute(mask), Some(music)) => music.set_muted_channels(mask),
             (Command::Mixer(mixer, studio), Some(music)) => music.set_mixer(mixer, studio),
             (Command::Call(call), Some(music)) => music.call(&call),
+            (Command::Fire(start, volume), Some(music)) => {
+                let is_refused = !music.fire(&start, volume);
+                self.shared.refusals.fetch_add(is_refused.into(), Ordering::Relaxed);
+            }
             (Command::Quit, _) | (_, None) => {}
         }
         self.match_rate();
@@ -164,13 +169,16 @@ impl Worker {
             // When nothing plays the clock may stand still, so the display must not wait for it.
             self.publish(if active { self.time } else { 0 });
         }
-        if active || self.sink.is_running() {
-            (0..self.sink.wanted()).for_each(|_| self.push_sample());
+        if !active {
+            return self.sink.wind_down();
         }
-        self.sink.set_running(active);
+        (0..self.sink.wanted()).for_each(|_| self.mix_sample());
+        self.sink.ring.push_slice(&self.block);
+        self.block.clear();
+        self.sink.keep_running();
     }
 
-    fn push_sample(&mut self) {
+    fn mix_sample(&mut self) {
         let music = self.music.as_mut().filter(|_| !self.paused);
         let (music, starts_frame) = music.map(|deck| deck.next()).unwrap_or_default();
         let (audition, audition_moves) =
@@ -184,47 +192,13 @@ impl Worker {
         if starts_frame {
             self.publish(self.time);
         }
-        let sample = self.smoother.apply([music[0] + audition[0], music[1] + audition[1]]);
-        self.time += u64::from(self.sink.ring.try_push(sample).is_ok());
+        self.block.push(self.smoother.apply([music[0] + audition[0], music[1] + audition[1]]));
+        self.time += 1;
     }
 
     fn publish(&mut self, time: u64) {
         let snapshot =
             self.music.as_ref().map(|music| Snapshot { time, ..Snapshot::of(music, self.serial) });
         self.changed = snapshot.is_some_and(|snapshot| self.snapshots.try_push(snapshot).is_err());
-    }
-}
-
-/// Keeps changes of volume, and cuts in the sound, from clicking.
-struct Smoother {
-    volume: f32,
-    wanted_volume: f32,
-    last: Stereo,
-    /// The value at which the sound was cut off, dying away.
-    remnant: Stereo,
-}
-
-impl Smoother {
-    fn cut(&mut self) {
-        self.remnant = self.last;
-        // What follows silence keeps its attack.
-        if self.last != [0.0; 2] {
-            self.volume = 0.0;
-        }
-    }
-
-    /// For a sound that is cut off at `value` while others go on.
-    fn let_go(&mut self, value: Stereo) {
-        self.remnant = [0, 1].map(|side| self.remnant[side] + value[side] * self.volume);
-    }
-
-    fn apply(&mut self, sample: Stereo) -> Stereo {
-        let towards = |value: f32, goal: f32| {
-            if (goal - value).abs() < ARRIVED { goal } else { value + (goal - value) * SMOOTHING }
-        };
-        self.volume = towards(self.volume, self.wanted_volume);
-        self.remnant = self.remnant.map(|value| towards(value, 0.0));
-        self.last = [0, 1].map(|side| sample[side] * self.volume + self.remnant[side]);
-        self.last
     }
 }

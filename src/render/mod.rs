@@ -185,8 +185,8 @@ impl Renderer {
 /// What live playback needs besides.
 #[cfg(feature = "playback")]
 impl Renderer {
-    pub(crate) fn call(&mut self, call: &crate::engine::Call) {
-        self.take.engine_mut().call(call);
+    pub(crate) fn call(&mut self, call: &crate::engine::Call) -> Option<i32> {
+        self.take.engine_mut().call(call)
     }
 
     pub(crate) fn set_muted_channels(&mut self, mask: u32) {

@@ -6,7 +6,7 @@ use crate::session::{Desk, ENTER, SMALL, Session, game};
 use crate::support::pulse::wait_until;
 use crate::support::{gaxdeck, vector};
 
-#[path = "../../src/bin/gaxdeck/tui/terminal.rs"]
+#[path = "../../src/bin/gaxdeck/tui/terminal/mod.rs"]
 #[allow(dead_code, reason = "only its panic hook is tested from here")]
 mod terminal;
 
@@ -56,6 +56,20 @@ fn ctrl_z_gives_the_terminal_to_the_shell_and_fg_takes_it_back() {
     let mut session = Session::start(desk.command("bash", &args), SMALL);
     assert!(session.sees("in 1 game").press("\x1a").sees("stopped").is_restored());
     session.press(ENTER).sees("in 1 game").press("2").sees("Nothing is playing").press("q");
+    assert_eq!(session.wait().exit_code(), 0);
+}
+
+#[test]
+fn ctrl_z_suspends_play_too() {
+    let mut desk = Desk::new();
+    desk.pulse.restart();
+    let script = "\"$0\" play --song 1 --repeat; echo stopped; read line; fg";
+    let args = ["-mc", script, env!("CARGO_BIN_EXE_gaxdeck")];
+    let mut session = Session::start(desk.command("bash", &args), SMALL);
+    assert!(session.sees("q quit").press("\x1a").sees("stopped").is_restored());
+    session.press(ENTER);
+    wait_until("the keys to be taken again", || !session.is_restored());
+    session.press(" ").sees("paused").press("q");
     assert_eq!(session.wait().exit_code(), 0);
 }
 

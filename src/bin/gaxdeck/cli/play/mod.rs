@@ -148,7 +148,7 @@ impl Playlist<'_> {
 
 /// Waits for the end of what is loaded, or for a key that leaves it.
 fn listen(player: &mut Player, label: String) -> Outcome<Option<Key>> {
-    let status = StatusLine::open(label);
+    let mut status = StatusLine::open(label);
     let mut paused = false;
     player.set_paused(false);
     loop {
@@ -167,6 +167,7 @@ fn listen(player: &mut Player, label: String) -> Outcome<Option<Key>> {
             }
             Some(Key::Back) => player.seek(frame.saturating_sub(SEEK_FRAMES)),
             Some(Key::Forward) => player.seek(frame + SEEK_FRAMES),
+            Some(Key::Suspend) => status.suspend(),
             Some(leaving) => return Ok(Some(leaving)),
             None => {}
         }

@@ -24,6 +24,7 @@ pub(super) enum Key {
     Previous,
     Back,
     Forward,
+    Suspend,
     Quit,
 }
 
@@ -84,6 +85,14 @@ impl StatusLine {
         );
     }
 
+    /// Hands the terminal to the shell, and returns when the job is continued.
+    pub(super) fn suspend(&mut self) {
+        restore_terminal();
+        #[cfg(unix)]
+        let _ = signal_hook::low_level::raise(signal_hook::consts::SIGTSTP);
+        self.takes_keys = terminal::enable_raw_mode().is_ok();
+    }
+
     pub(super) fn wait(&self, time: Duration) -> Option<Key> {
         if !self.takes_keys {
             std::thread::sleep(time);
@@ -93,6 +102,9 @@ impl StatusLine {
             Ok(Some(Event::Key(key))) if key.kind != KeyEventKind::Release => match key.code {
                 KeyCode::Char('c' | 'd') if key.modifiers.contains(KeyModifiers::CONTROL) => {
                     Some(Key::Quit)
+                }
+                KeyCode::Char('z') if key.modifiers.contains(KeyModifiers::CONTROL) => {
+                    Some(Key::Suspend)
                 }
                 KeyCode::Char('q') | KeyCode::Esc => Some(Key::Quit),
                 KeyCode::Char(' ') => Some(Key::Pause),

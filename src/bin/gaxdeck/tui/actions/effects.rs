@@ -1,6 +1,5 @@
 //! Firing effects, changing their table, and comparing two games.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 use gaxdeck::Result;
@@ -22,27 +21,10 @@ impl App {
             return self.deck.audition(Some(table.cue(&row, &open.game)));
         }
         let named = row.voice.and_then(|voice| u32::try_from(voice).ok());
-        let start = table.effects.calls(&row, named).into_iter().take(1);
-        // A voice's volume outlasts its effect, so a game sets it for the voice that it is given.
-        let priority = row.priority.unwrap_or(0);
-        let voice = self.voice_for(priority, named);
-        let volume =
-            voice.map(|_| Call::FxVolume { channel: voice, volume: row.volume.unwrap_or(255) });
-        start.chain(volume).for_each(|call| self.deck.call(call));
-        if voice.is_none() {
-            self.messages
-                .news(format_args!("Refused: no voice is to be had at priority {priority}"));
+        if let Some(start) = table.effects.calls(&row, named).into_iter().next() {
+            self.deck.fire(start, row.volume.unwrap_or(u8::MAX.into()));
         }
         Ok(())
-    }
-
-    /// The voice that the driver is about to give: that of lowest priority, and among equals the last.
-    fn voice_for(&self, priority: i32, named: Option<u32>) -> Option<u32> {
-        let voices =
-            (0..).zip(self.deck.effect_voices()).map(|(it, voice)| (it, voice.status.priority));
-        let open = voices
-            .filter(|&(it, busy)| named.is_none_or(|named| named == it) && busy <= Some(priority));
-        open.min_by_key(|&(index, busy)| (busy, Reverse(index))).map(|(index, _)| index)
     }
 
     pub(super) fn stop_effects(&mut self) -> Result<()> {

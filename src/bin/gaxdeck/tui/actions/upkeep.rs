@@ -23,6 +23,9 @@ impl App {
             self.messages.dismiss();
             self.tell_output();
         }
+        if self.deck.take_refusal() {
+            self.messages.news("Refused: the effect's priority is too low to get a voice");
+        }
         if self.deck.has_finished() {
             self.play_on();
             self.settle();

@@ -52,6 +52,7 @@ pub(crate) struct Deck {
     pub(crate) audition: Vec<VoiceStatus>,
     /// A seek that has yet to be heard. The next one starts from there.
     goal: Option<(u64, Instant)>,
+    refusals: u64,
     pub(crate) is_paused: bool,
     pub(crate) muted: u32,
     pub(crate) volume_percent: i16,
@@ -71,6 +72,7 @@ impl Deck {
             now: None,
             audition: Vec::new(),
             goal: None,
+            refusals: 0,
             is_paused: false,
             muted: 0,
             volume_percent: 100,
@@ -275,6 +277,15 @@ impl Deck {
 
     pub(crate) fn call(&mut self, call: Call) {
         self.player.call(call);
+    }
+
+    pub(crate) fn fire(&mut self, start: Call, volume: u32) {
+        self.player.fire(start, volume);
+    }
+
+    /// Whether the driver has refused an effect since this was last asked.
+    pub(crate) fn take_refusal(&mut self) -> bool {
+        std::mem::replace(&mut self.refusals, self.player.refusals()) < self.refusals
     }
 
     /// The user's mixer, without the length and fade that are meant for songs.

@@ -1,5 +1,8 @@
 //! Taking over the terminal, and giving it back whatever happens.
 
+#[cfg(unix)]
+mod standard_error;
+
 use std::io::{self, BufWriter, Stdout, Write};
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -84,6 +87,7 @@ impl Terminal {
         leave();
         enable_raw_mode()?;
         IS_TAKEN.store(true, Ordering::Relaxed);
+        #[cfg(unix)]
         standard_error::silence()?;
         let output = self.inner.backend_mut();
         execute!(output, EnterAlternateScreen, EnableMouseCapture)?;
@@ -114,41 +118,6 @@ fn leave() {
     let _ = queue!(output, LeaveAlternateScreen, cursor::Show);
     let _ = output.flush();
     let _ = disable_raw_mode();
+    #[cfg(unix)]
     standard_error::restore();
-}
-
-/// ALSA prints to standard error whenever it likes, which would land in the picture.
-#[cfg(unix)]
-mod standard_error {
-    use std::fs::File;
-    use std::io;
-    use std::os::fd::OwnedFd;
-    use std::sync::OnceLock;
-
-    use rustix::stdio::dup2_stderr;
-
-    static ORIGINAL: OnceLock<OwnedFd> = OnceLock::new();
-
-    pub(super) fn silence() -> io::Result<()> {
-        // The player does the same, briefly and under this lock, while it looks for a device.
-        let stderr = io::stderr().lock();
-        let original = rustix::io::dup(&stderr)?;
-        ORIGINAL.get_or_init(|| original);
-        Ok(dup2_stderr(File::options().write(true).open("/dev/null")?)?)
-    }
-
-    pub(super) fn restore() {
-        let _lock = io::stderr().lock();
-        // If this fails there is nowhere left to say so.
-        let _ = ORIGINAL.get().map(dup2_stderr);
-    }
-}
-
-#[cfg(not(unix))]
-mod standard_error {
-    pub(super) fn silence() -> std::io::Result<()> {
-        Ok(())
-    }
-
-    pub(super) fn restore() {}
 }
