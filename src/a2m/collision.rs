@@ -113,13 +113,10 @@ impl Collision {
 
     fn draw(&self, under: Option<&Picture>, colour: impl Fn(u8, bool) -> Rgba) -> Result<Picture> {
         let (width, height) = (u32::from(self.width) * SIDE, u32::from(self.height) * SIDE);
-        let mut picture = Picture::new(
-            width.max(under.map_or(0, Picture::width)),
-            height.max(under.map_or(0, Picture::height)),
-        )?;
-        if let Some(under) = under {
-            picture.paste([0, 0], under);
-        }
+        let mut picture = match under {
+            Some(under) => under.extended(width, height)?,
+            None => Picture::new(width, height)?,
+        };
         for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
             if let Some((value, solid)) = self.value_at(x, y).zip(self.is_solid(x, y)) {
                 picture.paint(x, y, colour(value, solid));

@@ -9,6 +9,9 @@ use super::{Basis, Reading, Settings};
 use crate::error::{Error, Result};
 use crate::image::{Address, Image, Record};
 
+/// How many levels, end commands or objects a search finds before it stops.
+pub(super) const MAX_FINDS: usize = 1 << 16;
+
 /// Reads the engine's data from one image. It makes each search once, when first needed.
 #[derive(Debug)]
 pub struct Decoder {

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::decoder::{before, expected, require_aligned, words_where};
+use super::decoder::{MAX_FINDS, before, expected, require_aligned, words_where};
 use super::labels::in_name;
 use super::readings::FooterLayout;
-use super::{Decoder, LevelSource, Settings};
+use super::{Decoder, Settings};
 use crate::error::Result;
 use crate::image::{Address, Image, Record};
 
@@ -87,7 +87,8 @@ impl Footer {
 pub(super) struct Footers {
     pub(super) asset_base: Address,
     pub(super) layout: FooterLayout,
-    pub(super) levels: Vec<LevelSource>,
+    /// The name in each footer, by its address.
+    pub(super) names: BTreeMap<Address, String>,
 }
 
 impl Footers {
@@ -103,16 +104,18 @@ impl Footers {
                 if settings.asset_base.is_none_or(|given| given == base) {
                     let (snug, levels) = groups.entry((layout, base)).or_default();
                     *snug |= footer.is_snug();
-                    levels.push(LevelSource { name: Some(footer.name()), address, chunks: vec![] });
+                    levels.push(address);
                 }
             }
         }
-        (groups.into_iter())
+        let ((layout, asset_base), (_, levels)) = (groups.into_iter())
             .filter(|(_, (snug, levels))| {
                 *snug || levels.len() > 1 || settings.asset_base.is_some()
             })
-            .min_by_key(|(_, (snug, levels))| Reverse((levels.len(), *snug)))
-            .map(|((layout, asset_base), (_, levels))| Self { asset_base, layout, levels })
+            .min_by_key(|(_, (snug, levels))| Reverse((levels.len(), *snug)))?;
+        let named = |address| Some((address, Footer::at(image, address, layout).ok()?.name()));
+        let names = levels.into_iter().take(MAX_FINDS).filter_map(named).collect();
+        Some(Self { asset_base, layout, names })
     }
 }
 

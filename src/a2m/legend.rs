@@ -54,8 +54,7 @@ pub(super) fn with_legend(map: &Picture, legend: &[CollisionValue]) -> Result<Pi
     let width = map.width().max(column_width);
     let columns = width / column_width;
     let height = (legend.len() as u32).div_ceil(columns) * LINE_HEIGHT + MARGIN;
-    let mut picture = Picture::new(width, map.height() + height)?;
-    picture.paste([0, 0], map);
+    let mut picture = map.extended(width, map.height() + height)?;
     picture.fill([0, map.height()], [width, height], [0x28, 0x28, 0x28, 0xFF]);
     for (index, line) in (0..).zip(legend) {
         let left = MARGIN + index % columns * column_width;

@@ -25,6 +25,7 @@ mod labels;
 mod legend;
 mod level;
 mod object;
+mod object_search;
 mod palette;
 mod password;
 mod picture;

@@ -1,19 +1,17 @@
-//! Objects and their animations, and the search for them.
+//! Objects and their animations.
 
 use serde::Serialize;
 
-use super::decoder::{before, distance, expected, require_aligned, words_where};
+use super::decoder::{expected, require_aligned};
 use super::readings::{KeyframeBase, KeyframeStart, NegativeSpeed};
 use super::{Decoder, Keyframe, ObjectSource, Reading, Unknown};
 use crate::error::{Error, Result};
 use crate::image::{Address, Image, Record};
 
 const WHAT: &str = "an object header";
-const HEADER_LEN: u32 = 12;
-const ENTRY_LEN: u32 = 12;
+pub(super) const HEADER_LEN: u32 = 12;
+pub(super) const ENTRY_LEN: u32 = 12;
 const MAX_KEYFRAMES: usize = 8192;
-/// How far before its header the search accepts an object's keyframes.
-const MAX_KEYFRAME_DISTANCE: u32 = 1 << 20;
 
 /// Something that moves: a header and its animations.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -72,7 +70,7 @@ impl Animation {
 
 /// One way for the offset in a list entry to lead to keyframes.
 #[derive(Debug, Clone, Copy)]
-struct Route {
+pub(super) struct Route {
     base: KeyframeBase,
     start: KeyframeStart,
     asset_base: Address,
@@ -80,14 +78,19 @@ struct Route {
 
 impl Route {
     /// Where each entry of the list leads.
-    fn targets(self, image: &Image, header: Address, count: u8) -> impl Iterator<Item = Address> {
+    pub(super) fn targets(
+        self,
+        image: &Image,
+        header: Address,
+        count: u8,
+    ) -> impl Iterator<Item = Address> {
         (0..u32::from(count)).map_while(move |index| {
             let entry = header + HEADER_LEN + index * ENTRY_LEN;
             Some(self.target(header, entry, image.word(entry)?))
         })
     }
 
-    fn target(self, header: Address, entry: Address, offset: u32) -> Address {
+    pub(super) fn target(self, header: Address, entry: Address, offset: u32) -> Address {
         let base = match self.base {
             KeyframeBase::Asset => self.asset_base,
             KeyframeBase::Header => header,
@@ -163,7 +166,7 @@ impl Decoder {
     }
 
     /// The routes that the settings allow, in the order to try them.
-    fn routes(&self) -> Vec<Route> {
+    pub(super) fn routes(&self) -> Vec<Route> {
         let choices = &self.settings.readings;
         let asset_base = self.asset_base();
         let mut bases = choices.candidates::<KeyframeBase>();
@@ -195,66 +198,6 @@ impl Decoder {
             )
         })
     }
-
-    /// Headers whose entries mostly lead back to regular keyframes, the first entry among them.
-    pub(super) fn find_objects(&self) -> Vec<ObjectSource> {
-        let routes = self.routes();
-        // An offset within the image is a small number, of either sign.
-        let may_be_offset = |word: u32| {
-            word != 0
-                && word & 1 == 0
-                && word.wrapping_add(MAX_KEYFRAME_DISTANCE) < 2 * Image::MAX_LEN as u32
-        };
-        let (mut found, mut searched_to) = (Vec::new(), Address(0));
-        for (entry, offset) in words_where(&self.image, may_be_offset) {
-            let address = before(entry, HEADER_LEN);
-            let count = self.image.record::<12>(address).map_or(0, |header| header.u8(9));
-            if count == 0 || address < searched_to {
-                continue;
-            }
-            let fits = |route: &Route| {
-                let lands = |&target: &Address| self.is_keyframe_of(address, target);
-                lands(&route.target(address, entry, offset))
-                    && mostly(
-                        route.targets(&self.image, address, count).map(|at| lands(&at)),
-                        count,
-                    )
-            };
-            if routes.iter().any(fits) {
-                found.push(ObjectSource { address, ..ObjectSource::default() });
-                searched_to = entry + u32::from(count) * ENTRY_LEN;
-            }
-        }
-        found
-    }
-
-    /// A stricter test than decoding makes, since the search meets far more chance matches.
-    fn is_keyframe_of(&self, header: Address, target: Address) -> bool {
-        distance(target, header) <= MAX_KEYFRAME_DISTANCE
-            && Keyframe::at(&self.image, target, NegativeSpeed::Magnitude).is_some_and(|keyframe| {
-                let graphics = self.asset_base().map(|base| base + keyframe.graphics_offset);
-                keyframe.oddity().is_none()
-                    && keyframe
-                        .unknown
-                        .iter()
-                        .all(|(offset, value)| offset != 0x15 || value & !8 == 0)
-                    && (keyframe.speed != 0 || !keyframe.subsprites.is_empty())
-                    && graphics.is_none_or(|at| self.image.holds_aligned(at))
-            })
-    }
-}
-
-/// Whether more than half of `count` trials succeed. Giving up as soon as the misses lead keeps
-/// the search fast.
-fn mostly(trials: impl Iterator<Item = bool>, count: u8) -> bool {
-    let (mut hits, mut misses) = (0, 0);
-    for hit in trials {
-        *if hit { &mut hits } else { &mut misses } += 1;
-        if misses > hits {
-            return false;
-        }
-    }
-    hits + misses == u32::from(count) && hits > misses
 }
 
 fn list_entry(entry: Record<'_, 12>) -> Animation {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::decoder::require_aligned;
-use super::picture::Rgba;
+use super::picture::{Colours, Rgba};
 use super::{Decoder, Picture};
 use crate::error::{Error, Result};
 use crate::image::{Address, Record};
@@ -33,7 +33,11 @@ impl Palette {
         [0, 5, 10].map(|shift| (colour >> shift & 0x1F) as u8).map(|level| level << 3 | level >> 2)
     }
 
-    pub(super) fn rgba(&self, index: u8) -> Rgba {
+    fn colours(&self) -> Colours {
+        std::array::from_fn(|index| self.rgba(index as u8))
+    }
+
+    fn rgba(&self, index: u8) -> Rgba {
         let [red, green, blue] = self.rgb(index);
         [red, green, blue, 0xFF]
     }
@@ -67,9 +71,10 @@ impl Decoder {
     }
 
     /// The colours at `address`, or greys. A palette near the end of the image may be short.
-    pub(super) fn palette_or_greys(&self, address: Option<Address>, bpp: u8) -> Result<Palette> {
-        let Some(address) = address else { return Ok(Palette::greys(bpp)) };
+    pub(super) fn colours_or_greys(&self, address: Option<Address>, bpp: u8) -> Result<Colours> {
+        let Some(address) = address else { return Ok(Palette::greys(bpp).colours()) };
         let available = self.image.tail(address).len() / 2;
-        self.palette(address, available.clamp(ROW_LEN as usize, MAX_COLOURS.into()) as u16)
+        let count = available.clamp(ROW_LEN as usize, MAX_COLOURS.into());
+        Ok(self.palette(address, count as u16)?.colours())
     }
 }

@@ -109,10 +109,12 @@ impl PasswordForm {
         let fits = self.length == 4
             && self.symbols.chars().count() == 16
             && u16::from(shuffle.max_sub) <= SUB_MASK
+            && shuffle.stages.len() <= usize::from(STAGE_MASK) + 1
             && shuffle.stages.iter().all(|&stage| u16::from(stage) <= STAGE_MASK);
         fits.then_some(shuffle).ok_or_else(|| {
             Error::malformed(
-                "a shuffled password needs length 4, 16 symbols, stages to 31 and max_sub to 15",
+                "a shuffled password needs length 4, 16 symbols, max_sub to 15, and at most 32 \
+                 stages from 0 to 31",
             )
         })
     }

@@ -1,6 +1,8 @@
 //! Pictures in memory and as PNG.
 
-use super::Palette;
+use std::array::from_fn;
+use std::io::Write;
+
 use crate::error::{Error, Result};
 
 /// The most pixels in a picture, or in all the frames of an animation together.
@@ -9,6 +11,8 @@ const MAX_PIXELS: u64 = 1 << 26;
 const FRAME_SECONDS: (u32, u32) = (1097, 65521);
 
 pub(super) type Rgba = [u8; 4];
+/// The colour of each pixel value.
+pub(super) type Colours = [Rgba; 256];
 pub(super) const CLEAR: Rgba = [0; 4];
 pub(super) const WHITE: Rgba = [0xFF; 4];
 
@@ -51,48 +55,17 @@ impl Picture {
         self.height
     }
 
-    /// Red, green, blue and alpha for each pixel, row by row from the top.
-    pub fn rgba(&self) -> &[u8] {
-        self.pixels.as_flattened()
+    /// Red, green, blue and alpha of each pixel, top row first.
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        &self.pixels
     }
 
-    /// The picture as a PNG file.
-    pub fn to_png(&self) -> Result<Vec<u8>> {
-        self.encode(|encoder| {
-            let mut writer = encoder.write_header()?;
-            writer.write_image_data(self.rgba())?;
-            writer.finish()
-        })
-    }
-
-    /// A looping animated PNG of pictures of one size, each shown for a number of video frames.
-    pub(super) fn animate(frames: &[(Self, u8)]) -> Result<Vec<u8>> {
-        let (first, _) = frames.first().ok_or_else(|| Error::request("it has no keyframes"))?;
-        first.encode(|mut encoder| {
-            encoder.set_animated(frames.len() as u32, 0)?;
-            let mut writer = encoder.write_header()?;
-            for (picture, duration) in frames {
-                // Both terms must fit 16 bits, so a long delay gets a coarser fraction.
-                let ticks = u32::from(*duration) * FRAME_SECONDS.0;
-                let scale = ticks.div_ceil(u16::MAX.into()).max(1);
-                writer.set_frame_delay((ticks / scale) as u16, (FRAME_SECONDS.1 / scale) as u16)?;
-                writer.write_image_data(picture.rgba())?;
-            }
-            writer.finish()
-        })
-    }
-
-    fn encode(
-        &self,
-        write: impl FnOnce(
-            png::Encoder<'_, &mut Vec<u8>>,
-        ) -> std::result::Result<(), png::EncodingError>,
-    ) -> Result<Vec<u8>> {
-        let mut file = Vec::new();
-        let mut encoder = png::Encoder::new(&mut file, self.width, self.height);
-        encoder.set_color(png::ColorType::Rgba);
-        write(encoder).map_err(|error| Error::request(format!("cannot make a PNG: {error}")))?;
-        Ok(file)
+    /// Writes the picture as a PNG file.
+    pub fn write_png(&self, output: impl Write) -> Result<()> {
+        let encoder = encoder(output, [self.width, self.height]);
+        let mut writer = encoder.write_header().map_err(png_error)?;
+        writer.write_image_data(self.pixels.as_flattened()).map_err(png_error)?;
+        writer.finish().map_err(png_error)
     }
 
     /// Lays `colour` over a pixel, if that is inside.
@@ -110,26 +83,66 @@ impl Picture {
         }
     }
 
-    pub(super) fn paste(&mut self, [left, top]: [u32; 2], other: &Self) {
-        for (y, row) in (top..).zip(other.pixels.chunks(other.width as usize)) {
-            (left..).zip(row).for_each(|(x, &colour)| self.paint(x, y, colour));
+    /// The picture on a transparent one that is at least `width` by `height`.
+    pub(super) fn extended(&self, width: u32, height: u32) -> Result<Self> {
+        let mut larger = Self::new(width.max(self.width), height.max(self.height))?;
+        let rows = larger.pixels.chunks_mut(larger.width as usize);
+        for (row, own) in rows.zip(self.pixels.chunks(self.width as usize)) {
+            row[..own.len()].copy_from_slice(own);
         }
+        Ok(larger)
     }
 
-    /// Draws an 8x8 tile of 32 or 64 bytes. Pixel value 0 is not drawn.
+    /// Draws an 8x8 tile of 32 or 64 bytes, all of it inside. Pixel value 0 is not drawn.
     pub(super) fn draw_tile(&mut self, [left, top]: [u32; 2], tile: &[u8], style: TileStyle<'_>) {
-        let mirror = |flip, position: u32| if flip { 7 - position } else { position };
-        for index in 0..64 {
-            let (value, first_colour) = match tile.len() {
-                64 => (tile[index], 0),
-                _ => (tile[index / 2] >> (index % 2 * 4) & 0xF, style.row << 4),
+        for (y, stored) in (0..).zip(tile.chunks(tile.len() / 8)) {
+            let (mut values, first_colour) = match stored.first_chunk::<8>() {
+                Some(&bytes) => (bytes, 0),
+                None => (from_fn(|x| stored[x / 2] >> (x % 2 * 4) & 0xF), style.row << 4),
             };
-            if value != 0 {
-                let x = left + mirror(style.flip_x, index as u32 % 8);
-                let y = top + mirror(style.flip_y, index as u32 / 8);
-                self.paint(x, y, style.palette.rgba(first_colour | value));
+            if style.flip_x {
+                values.reverse();
+            }
+            let y = top + if style.flip_y { 7 - y } else { y };
+            let row = &mut self.pixels[y as usize * self.width as usize + left as usize..][..8];
+            for (pixel, value) in row.iter_mut().zip(values).filter(|&(_, value)| value != 0) {
+                *pixel = style.colours[usize::from(first_colour | value)];
             }
         }
+    }
+}
+
+/// Writes a looping animated PNG of pictures of one `size`, each shown for a number of video frames.
+pub(super) fn write_animation(
+    output: impl Write,
+    size: [u32; 2],
+    frames: impl ExactSizeIterator<Item = Result<(Picture, u8)>>,
+) -> Result<()> {
+    let mut encoder = encoder(output, size);
+    encoder.set_animated(frames.len() as u32, 0).map_err(png_error)?;
+    let mut writer = encoder.write_header().map_err(png_error)?;
+    for frame in frames {
+        let (picture, duration) = frame?;
+        // Both terms must fit 16 bits, so a long delay gets a coarser fraction.
+        let ticks = u32::from(duration) * FRAME_SECONDS.0;
+        let scale = ticks.div_ceil(u16::MAX.into()).max(1);
+        let [numerator, denominator] = [ticks, FRAME_SECONDS.1].map(|term| (term / scale) as u16);
+        writer.set_frame_delay(numerator, denominator).map_err(png_error)?;
+        writer.write_image_data(picture.pixels.as_flattened()).map_err(png_error)?;
+    }
+    writer.finish().map_err(png_error)
+}
+
+fn encoder<W: Write>(output: W, [width, height]: [u32; 2]) -> png::Encoder<'static, W> {
+    let mut encoder = png::Encoder::new(output, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder
+}
+
+fn png_error(error: png::EncodingError) -> Error {
+    match error {
+        png::EncodingError::IoError(error) => Error::from(error).during("cannot write the picture"),
+        error => Error::request(format!("cannot make a PNG: {error}")),
     }
 }
 
@@ -151,7 +164,7 @@ pub(super) fn tile_len(bpp: u8) -> usize {
 /// How to draw a tile.
 #[derive(Clone, Copy)]
 pub(super) struct TileStyle<'a> {
-    pub(super) palette: &'a Palette,
+    pub(super) colours: &'a Colours,
     /// The palette row, which a tile of 8 bits ignores.
     pub(super) row: u8,
     pub(super) flip_x: bool,

@@ -45,6 +45,9 @@ pub struct Save {
     pub slots: Vec<SaveSlot>,
     /// What this result rests on.
     pub readings: Vec<Reading>,
+    /// The whole file in the game's order.
+    #[serde(skip)]
+    record: Vec<u8>,
 }
 
 /// The 16 bytes that a game checks.
@@ -94,9 +97,11 @@ impl SaveHeader {
 }
 
 impl Save {
-    /// The bytes of a file that is small enough to be a save.
-    pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<u8>> {
-        crate::files::read(path.as_ref(), MAX_FILE_LEN, "a save")
+    /// Reads a save file, as [`Self::parse`] does its bytes.
+    pub fn open(path: impl AsRef<Path>, settings: &Settings) -> Result<Self> {
+        let path = path.as_ref();
+        let file = crate::files::read(path, MAX_FILE_LEN, "a save")?;
+        Self::parse(&file, settings).map_err(|error| error.in_file(path))
     }
 
     /// Tries both byte orders and each tag position, and keeps the one with the most valid headers.
@@ -121,22 +126,31 @@ impl Save {
         if choices.chosen::<TagOffset>().is_none() && merit(&headers) == (0, Some(false)) {
             readings[1] = place.reading(Basis::Assumed);
         }
-        let layout = settings.save.unwrap_or_default();
-        let gaps = headers.windows(2).map(|pair| pair[1].offset - pair[0].offset);
-        let slot_stride = layout.stride.filter(|&stride| stride > 0).map(u32::from).or(gaps.min());
-        let basis = Basis::given_or_detected(layout.stride);
-        readings.extend(slot_stride.map(|stride| Reading::new("slot-stride", stride, basis)));
-        let record = in_order(file, order);
-        Ok(Self {
+        let save = Self {
             reversed: order == SaveOrder::Reversed,
             tag: String::from_utf8_lossy(&headers[0].header[offset_of(place)..][..4]).into(),
             tag_offset: offset_of(place) as u8,
-            slots: slot_stride
-                .map_or(Vec::new(), |stride| slots(&record, layout, stride, &headers)),
             headers,
-            slot_stride,
+            slot_stride: None,
+            slots: Vec::new(),
             readings,
-        })
+            record: in_order(file, order),
+        };
+        Ok(save.with_layout(settings.save.unwrap_or_default()))
+    }
+
+    /// Divides it into slots afresh, for when its tag has told the game.
+    #[must_use]
+    pub fn with_layout(mut self, mut layout: SaveLayout) -> Self {
+        const TOPIC: &str = "slot-stride";
+        layout.stride = layout.stride.filter(|&stride| stride > 0);
+        let gaps = self.headers.windows(2).map(|pair| pair[1].offset.abs_diff(pair[0].offset));
+        let stride = layout.stride.map(u32::from).or(gaps.filter(|&gap| gap > 0).min());
+        let basis = Basis::given_or_detected(layout.stride);
+        self.readings.retain(|reading| reading.topic != TOPIC);
+        self.readings.extend(stride.map(|stride| Reading::new(TOPIC, stride, basis)));
+        let slots = stride.map(|stride| slots(&self.record, layout, stride, &self.headers));
+        Self { slot_stride: stride, slots: slots.unwrap_or_default(), ..self }
     }
 }
 

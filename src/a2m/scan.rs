@@ -1,5 +1,7 @@
 //! Everything that can be found without help.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::Serialize;
 
 use super::labels::find_tag;
@@ -65,11 +67,12 @@ impl Decoder {
         readings.extend(self.footers().map(|found| self.settings.readings.settled(found.layout)));
         readings.extend(self.asset_base_reading());
         let found = self.found_scripts();
-        let is_given = |script: &ScriptSource| {
-            self.settings.scripts.iter().any(|given| given.address == script.address)
-        };
+        let given: BTreeSet<_> = self.settings.scripts.iter().map(|it| it.address).collect();
+        let source =
+            |(&address, &stride)| ScriptSource { name: None, address, stride: Some(stride) };
+        let irregular = found.irregular.iter().filter(|(address, _)| !given.contains(address));
         let mut scripts =
-            merged(&self.settings.scripts, found.regular.clone(), |script| script.address);
+            merged(&self.settings.scripts, found.regular.iter().map(source), |it| it.address);
         for script in &mut scripts {
             script.stride = self.stride_of(script).ok().map(|(stride, _)| stride);
         }
@@ -85,12 +88,7 @@ impl Decoder {
             text: self.all_text()?,
             levels: self.levels(),
             scripts,
-            irregular_scripts: found
-                .irregular
-                .iter()
-                .filter(|script| !is_given(script))
-                .cloned()
-                .collect(),
+            irregular_scripts: irregular.map(source).collect(),
             objects: self.objects(),
             readings,
         })
@@ -100,18 +98,19 @@ impl Decoder {
     pub fn scripts(&self) -> Vec<ScriptSource> {
         let found = self.found_scripts();
         // Decoding finds the stride again, and can then say how it did.
-        let bare = |script: &ScriptSource| ScriptSource { stride: None, ..script.clone() };
-        let found = found.regular.iter().chain(&found.irregular).map(bare).collect();
+        let bare = |&address| ScriptSource { address, ..ScriptSource::default() };
+        let found = found.regular.keys().chain(found.irregular.keys()).map(bare);
         merged(&self.settings.scripts, found, |script| script.address)
     }
 
     /// The levels in the settings and those found, in address order.
     pub fn levels(&self) -> Vec<LevelSource> {
-        let found = self.footers().map_or(&[][..], |found| &found.levels);
-        let mut levels = merged(&self.settings.levels, found.to_vec(), |level| level.address);
+        let names = self.footers().map(|found| &found.names);
+        let found = names.into_iter().flat_map(BTreeMap::keys);
+        let found = found.map(|&address| LevelSource { address, ..LevelSource::default() });
+        let mut levels = merged(&self.settings.levels, found, |level| level.address);
         for level in levels.iter_mut().filter(|level| level.name.is_none()) {
-            let same = found.iter().find(|other| other.address == level.address);
-            level.name = same.and_then(|same| same.name.clone());
+            level.name = names.and_then(|names| names.get(&level.address)).cloned();
         }
         levels
     }
@@ -123,7 +122,11 @@ impl Decoder {
 }
 
 /// Where both lists have an address, the given entry stands.
-fn merged<T: Clone>(given: &[T], found: Vec<T>, address: impl Fn(&T) -> Address) -> Vec<T> {
+fn merged<T: Clone>(
+    given: &[T],
+    found: impl IntoIterator<Item = T>,
+    address: impl Fn(&T) -> Address,
+) -> Vec<T> {
     let mut all: Vec<T> = given.iter().cloned().chain(found).collect();
     all.sort_by_key(&address);
     all.dedup_by_key(|item| address(item));

@@ -271,16 +271,15 @@ impl Decoder {
     }
 
     pub(super) fn stride_of(&self, source: &ScriptSource) -> Result<(Stride, Basis)> {
-        let borrowed = || {
-            let irregular = &self.found_scripts().irregular;
-            irregular.iter().find(|found| found.address == source.address)?.stride
-        };
+        let borrowed = || self.found_scripts().irregular.get(&source.address).copied();
         (source.stride.or(self.settings.stride).map(|stride| (stride, Basis::Given)))
             .or_else(|| Some((detect_stride(&self.image, source.address)?, Basis::Detected)))
             .or_else(|| Some((borrowed()?, Basis::Assumed)))
             .ok_or_else(|| {
-                let but = "at no stride is byte 3 of every command 5 up to an end command (if \
-                           this script has ignored commands, give its stride)";
+                let but = format!(
+                    "at no stride is byte 3 of every command 5 up to an end command, within the \
+                     limit of {MAX_COMMANDS} commands (if some are ignored, give its stride)"
+                );
                 expected(WHAT, source.address, but)
             })
     }
@@ -303,13 +302,9 @@ fn run(image: &Image, heads: &[Head], stride: Stride, waits: SkippedWait) -> Vec
             }
             _ => None,
         };
-        match action {
-            Action::ShowPortrait { portrait, .. } if skipped.is_none() => {
-                _ = on_show.insert(portrait)
-            }
-            Action::HidePortrait { portrait, .. } if skipped.is_none() => {
-                _ = on_show.remove(&portrait)
-            }
+        match (skipped, action) {
+            (None, Action::ShowPortrait { portrait, .. }) => _ = on_show.insert(portrait),
+            (None, Action::HidePortrait { portrait, .. }) => _ = on_show.remove(&portrait),
             _ => {}
         }
         if skipped.is_none() || waits == SkippedWait::Counted {

@@ -3,15 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::decoder::before;
+use super::decoder::{MAX_FINDS, before};
 use super::script::{HEAD_LEN, Head, MAX_COMMANDS, detect_stride};
-use super::{Action, ScriptSource, Settings, Stride};
+use super::{Action, Settings, Stride};
 use crate::image::{Address, Image};
 
 /// Bytes 2 to 4 of an end command that runs: no skip, the magic byte, the type.
 const END_MARK: [u8; 3] = [0, 5, 5];
-/// How many end commands are followed up.
-const MAX_SCRIPTS: usize = 1 << 16;
 const END_VALUE: u16 = 2;
 const LAST_TYPE: u8 = 0x14;
 /// Two minutes. No script is likely to wait longer.
@@ -24,9 +22,9 @@ const CONVINCING_LEN: usize = 3;
 #[derive(Debug, Default)]
 pub(super) struct FoundScripts {
     /// Those whose stride can be told from their own commands.
-    pub(super) regular: Vec<ScriptSource>,
+    pub(super) regular: BTreeMap<Address, Stride>,
     /// Those with ignored commands, which need the stride of the others.
-    pub(super) irregular: Vec<ScriptSource>,
+    pub(super) irregular: BTreeMap<Address, Stride>,
 }
 
 impl FoundScripts {
@@ -40,18 +38,18 @@ impl FoundScripts {
             let tails = strides.iter().map(|&stride| Tail::back_from(image, end, stride, 0));
             tails.min_by_key(|tail| Reverse(tail.len))
         };
-        let tails: Vec<_> = ends(image).take(MAX_SCRIPTS).filter_map(longest).collect();
+        let tails: Vec<_> = ends(image).take(MAX_FINDS).filter_map(longest).collect();
         let usual = settings.stride.or_else(|| usual_stride(&tails));
         for tail in tails {
             let lenient =
                 usual.map(|usual| Tail::back_from(image, tail.end, usual, MAX_IGNORED_RUN));
             if let Some(whole) = lenient.filter(|whole| whole.len > tail.len && whole.telling) {
-                found.irregular.push(whole.source());
+                found.irregular.insert(whole.start, whole.stride);
             } else if tail.telling
                 && (tail.len >= CONVINCING_LEN || Some(tail.stride) == usual)
                 && settings.stride.or_else(|| detect_stride(image, tail.start)) == Some(tail.stride)
             {
-                found.regular.push(tail.source());
+                found.regular.insert(tail.start, tail.stride);
             }
         }
         found
@@ -119,9 +117,5 @@ impl Tail {
             }
         }
         tail
-    }
-
-    fn source(self) -> ScriptSource {
-        ScriptSource { name: None, address: self.start, stride: Some(self.stride) }
     }
 }

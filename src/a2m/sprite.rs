@@ -1,8 +1,10 @@
 //! Pictures of objects: single keyframes, sheets and animated PNG.
 
-use super::picture::{TileStyle, check_size, tile_len};
+use std::io::Write;
+
+use super::picture::{Colours, TileStyle, check_size, tile_len, write_animation};
 use super::{
-    Animation, Basis, Decoder, Keyframe, Object, ObjectSource, Palette, Picture, Reading, Subsprite,
+    Animation, Basis, Decoder, Keyframe, Object, ObjectSource, Picture, Reading, Subsprite,
 };
 use crate::error::{Error, Result};
 use crate::image::{Address, Image};
@@ -17,7 +19,7 @@ const PALETTE_ROWS: u16 = 16;
 pub struct Sprite {
     image: Image,
     object: Object,
-    palette: Palette,
+    colours: Colours,
     row: u8,
 }
 
@@ -72,8 +74,8 @@ impl Decoder {
         object.readings.push(Reading::new("palette-row", row, basis));
         let keyframes = object.animations.iter().flat_map(|animation| &animation.keyframes);
         let bpp = keyframes.flat_map(|keyframe| &keyframe.subsprites).map(|part| part.bpp).max();
-        let palette = self.palette_or_greys(source.palette, bpp.unwrap_or(4))?;
-        Ok(Sprite { image: self.image.clone(), object, palette, row })
+        let colours = self.colours_or_greys(source.palette, bpp.unwrap_or(4))?;
+        Ok(Sprite { image: self.image.clone(), object, colours, row })
     }
 }
 
@@ -87,7 +89,7 @@ impl Sprite {
     /// from the object's position.
     pub fn keyframe(&self, keyframe: &Keyframe) -> Result<(Picture, [i32; 2])> {
         let bounds = Bounds::around([keyframe]);
-        Ok((self.draw(keyframe, bounds)?, bounds.near))
+        Ok((self.picture(keyframe, bounds)?, bounds.near))
     }
 
     /// A row for each of `animations` and a cell for each keyframe. All cells have one size, and
@@ -102,24 +104,40 @@ impl Sprite {
         let mut sheet = Picture::new(width * columns as u32, height * rows as u32)?;
         for (row, animation) in (0..).zip(animations) {
             for (column, keyframe) in (0..).zip(&animation.keyframes) {
-                sheet.paste([column * width, row * height], &self.draw(keyframe, bounds)?);
+                self.draw(&mut sheet, [column * width, row * height], keyframe, bounds)?;
             }
         }
         Ok((sheet, bounds.near.map(|edge| -edge)))
     }
 
-    /// An animation as a looping animated PNG file, at the console's frame rate.
-    pub fn animated_png(&self, animation: &Animation) -> Result<Vec<u8>> {
-        let bounds = Bounds::around(&animation.keyframes);
+    /// Writes an animation as a looping animated PNG file, at the console's frame rate.
+    pub fn write_animated_png(&self, animation: &Animation, output: impl Write) -> Result<()> {
+        let keyframes = &animation.keyframes;
+        if keyframes.is_empty() {
+            return Err(Error::request("this animation has no keyframes"));
+        }
+        let bounds = Bounds::around(keyframes);
         let [width, height] = bounds.size().map(u64::from);
-        check_size(width * animation.keyframes.len() as u64, height)?;
-        let frame = |keyframe: &Keyframe| Ok((self.draw(keyframe, bounds)?, keyframe.duration));
-        Picture::animate(&animation.keyframes.iter().map(frame).collect::<Result<Vec<_>>>()?)
+        check_size(width * keyframes.len() as u64, height)?;
+        let frame = |keyframe: &Keyframe| Ok((self.picture(keyframe, bounds)?, keyframe.duration));
+        write_animation(output, bounds.size(), keyframes.iter().map(frame))
     }
 
-    fn draw(&self, keyframe: &Keyframe, bounds: Bounds) -> Result<Picture> {
+    fn picture(&self, keyframe: &Keyframe, bounds: Bounds) -> Result<Picture> {
         let [width, height] = bounds.size();
         let mut picture = Picture::new(width, height)?;
+        self.draw(&mut picture, [0, 0], keyframe, bounds)?;
+        Ok(picture)
+    }
+
+    /// Draws `keyframe` with the top left corner of `bounds` at `cell`.
+    fn draw(
+        &self,
+        picture: &mut Picture,
+        cell: [u32; 2],
+        keyframe: &Keyframe,
+        bounds: Bounds,
+    ) -> Result<()> {
         let len = |part: &Subsprite| {
             usize::from(part.width / 8) * usize::from(part.height / 8) * tile_len(part.bpp)
         };
@@ -131,11 +149,11 @@ impl Sprite {
             (tiles, own) = tiles.split_at(tiles.len() - len(part));
             if !part.hidden {
                 let near = Bounds::of(keyframe, part).near;
-                let corner = [0, 1].map(|axis| near[axis].abs_diff(bounds.near[axis]));
-                self.draw_part(&mut picture, corner, part, own);
+                let corner = [0, 1].map(|axis| cell[axis] + near[axis].abs_diff(bounds.near[axis]));
+                self.draw_part(picture, corner, part, own);
             }
         }
-        Ok(picture)
+        Ok(())
     }
 
     fn draw_part(
@@ -146,7 +164,7 @@ impl Sprite {
         tiles: &[u8],
     ) {
         let Subsprite { flip_x, flip_y, .. } = *part;
-        let style = TileStyle { palette: &self.palette, row: self.row, flip_x, flip_y };
+        let style = TileStyle { colours: &self.colours, row: self.row, flip_x, flip_y };
         let (across, down) = (u32::from(part.width / 8), u32::from(part.height / 8));
         let mirror = |flip, place, count| if flip { count - 1 - place } else { place };
         for (index, tile) in (0..).zip(tiles.chunks(tile_len(part.bpp))) {

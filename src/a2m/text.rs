@@ -11,6 +11,9 @@ use crate::image::{Address, Image, Record};
 const WHAT: &str = "a text record";
 const HEADER_LEN: usize = 8;
 const MAX_STREAM_LEN: usize = 4096;
+/// Of all banks together.
+const MAX_RECORDS: usize = 1 << 17;
+const MAX_TEXT_BYTES: usize = 8 << 20;
 /// The bits that are clear in a record's first word: the font is under 16, the palette under 4096.
 const NEVER_SET: u32 = 0xF000_FFF0;
 /// The bytes that may lie between two records of a bank.
@@ -140,22 +143,13 @@ pub(super) fn shows_engine(image: &Image) -> bool {
 impl Decoder {
     /// The text record at `address`, and the rest of its bank.
     pub fn text(&self, address: Address) -> Result<Vec<TextRecord>> {
-        require_aligned(WHAT, address, 4)?;
-        self.image.read(address, HEADER_LEN + END.len(), WHAT)?;
-        let first = Span::at(&self.image, address, false);
-        let bank = first.map_err(|but| expected(WHAT, address, but))?.chain(&self.image);
-        Ok(self.decode_bank(&bank, &self.alphabet(&mut Vec::new())))
+        self.decode_banks([self.bank_at(address)])
     }
 
     /// The records of every bank that is found or in the settings, in address order.
     pub fn all_text(&self) -> Result<Vec<TextRecord>> {
-        let alphabet = self.alphabet(&mut Vec::new());
-        let banks = find_banks(&self.image);
-        let mut records: Vec<_> =
-            banks.flat_map(|bank| self.decode_bank(&bank, &alphabet)).collect();
-        for &address in &self.settings.text {
-            records.extend(self.text(address)?);
-        }
+        let given = self.settings.text.iter().map(|&address| self.bank_at(address));
+        let mut records = self.decode_banks(find_banks(&self.image).map(Ok).chain(given))?;
         records.sort_by_key(|record| record.address);
         records.dedup_by_key(|record| record.address);
         Ok(records)
@@ -185,6 +179,32 @@ impl Decoder {
 
     fn alphabet(&self, used: &mut Vec<Reading>) -> Alphabet {
         Alphabet::new(self.settings.readings.take(used), &self.settings.glyphs)
+    }
+
+    fn bank_at(&self, address: Address) -> Result<Vec<Span<'_>>> {
+        require_aligned(WHAT, address, 4)?;
+        self.image.read(address, HEADER_LEN + END.len(), WHAT)?;
+        let first = Span::at(&self.image, address, false);
+        Ok(first.map_err(|but| expected(WHAT, address, but))?.chain(&self.image))
+    }
+
+    fn decode_banks<'a>(
+        &self,
+        banks: impl IntoIterator<Item = Result<Vec<Span<'a>>>>,
+    ) -> Result<Vec<TextRecord>> {
+        let alphabet = self.alphabet(&mut Vec::new());
+        let (mut records, mut bytes) = (Vec::new(), 0);
+        for bank in banks {
+            let bank = bank?;
+            bytes += bank.iter().map(|span| span.stream.len()).sum::<usize>();
+            if records.len() + bank.len() > MAX_RECORDS || bytes > MAX_TEXT_BYTES {
+                let limit = format!("{MAX_RECORDS} records or {} MiB", MAX_TEXT_BYTES >> 20);
+                let error = Error::limit(format!("the text is over the limit of {limit}"));
+                return Err(error.at(bank[0].address));
+            }
+            records.extend(self.decode_bank(&bank, &alphabet));
+        }
+        Ok(records)
     }
 
     fn decode_bank(&self, bank: &[Span<'_>], alphabet: &Alphabet) -> Vec<TextRecord> {

@@ -160,7 +160,7 @@ impl Decoder {
     pub fn draw_tilemap(&self, source: &TilemapSource) -> Result<Picture> {
         let map = self.tilemap(source)?;
         let tiles = self.tiles_of(&map, source).map_err(|error| error.at(source.address))?;
-        let palette = self.palette_or_greys(source.palette, map.bpp)?;
+        let colours = self.colours_or_greys(source.palette, map.bpp)?;
         let [across, down] = map.metatile_size_in_tiles.map(u32::from);
         let mut picture =
             Picture::new(u32::from(map.width) * across * 8, u32::from(map.height) * down * 8)?;
@@ -170,7 +170,7 @@ impl Decoder {
                     let corner =
                         [(x * across + index % across) * 8, (y * down + index / across) * 8];
                     let MetatileEntry { flip_x, flip_y, palette_row: row, .. } = *entry;
-                    let style = TileStyle { palette: &palette, row, flip_x, flip_y };
+                    let style = TileStyle { colours: &colours, row, flip_x, flip_y };
                     picture.draw_tile(corner, tiles[usize::from(entry.tile)], style);
                 }
             }

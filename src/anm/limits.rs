@@ -10,7 +10,7 @@ pub(super) const MAX_SCRIPT_BYTES: usize = 8 << 20;
 /// The width or height of a texture, an exported sprite or a drawn frame.
 pub(super) const MAX_SIDE: u32 = 8192;
 /// Of all the textures or sprites of one export.
-pub(super) const MAX_EXPORT_PIXELS: u64 = 1 << 30;
+pub(super) const MAX_EXPORT_PIXELS: u64 = 1 << 28;
 
 pub(super) const MAX_RUN_INSTRUCTIONS: u32 = 1_000_000;
 /// By all VMs in one frame, or by all templates.
@@ -25,7 +25,7 @@ pub(super) const MAX_POINTS: i32 = 4096;
 pub(super) const MAX_PAINTED_PIXELS: u64 = 1 << 27;
 pub(super) const MAX_WINDOW_SCALE: f32 = 8.0;
 
-pub(super) const MAX_CASE_BYTES: u64 = 16 << 20;
+pub(super) const MAX_CASE_BYTES: u64 = 4 << 20;
 /// One hour.
 pub(super) const MAX_FRAMES: u32 = 216_000;
 pub(super) const MAX_SHEET_PIXELS: u64 = 1 << 26;

@@ -50,6 +50,11 @@ impl Picture {
         &self.pixels
     }
 
+    /// Makes every pixel one opaque colour, ready for the next frame.
+    pub fn clear(&mut self, [r, g, b]: [u8; 3]) {
+        self.pixels.fill([r, g, b, u8::MAX]);
+    }
+
     pub(super) fn row_mut(&mut self, y: u32) -> &mut [Rgba] {
         &mut self.pixels[y as usize * self.width as usize..][..self.width as usize]
     }

@@ -46,33 +46,39 @@ struct Selection {
 }
 
 impl Case {
-    /// Runs the case on a new machine and writes a PNG file.
+    /// Runs the case and writes a PNG file. `machine` should be new, and made from the case's
+    /// [`file`](Self::file) and [`settings`](Self::settings); afterwards it holds the warnings.
     pub fn render(&self, machine: &mut Machine, layout: Layout, out: impl Write) -> Result<()> {
         self.check_frames()?;
         let [width, height] =
             WINDOW.map(|side| (side * machine.settings.window_scale).ceil() as u32);
         let (width, height) = (self.width.unwrap_or(width), self.height.unwrap_or(height));
-        let blank = Picture::new(width, height, self.background)?;
+        let mut surface = Picture::new(width, height, self.background)?;
         match layout {
             Layout::Still => {
-                let (last, mut still) = (Selection { from: self.frames - 1, every: 1 }, None);
-                self.film(machine, &blank, last, self.draw_every_frame, |_, picture| {
-                    still = Some(picture);
-                    Ok(())
-                })?;
-                still.unwrap_or(blank).write_png(out)
+                let last = Selection { from: self.frames - 1, every: 1 };
+                self.film(machine, &mut surface, last, self.draw_every_frame, |_, _| Ok(()))?;
+                surface.write_png(out)
             }
             Layout::Sheet { from, every, per_row } => {
                 let length = self.frames_from(from)?;
                 let every = every.map_or(length.div_ceil(USUAL_SHEET_CELLS), |n| n.get().into());
-                let mut sheet = Sheet::new(&blank, length.div_ceil(every), per_row)?;
-                self.film(machine, &blank, Selection { from, every }, true, |frame, picture| {
-                    sheet.push(frame, &picture);
-                    Ok(())
-                })?;
+                let mut sheet = Sheet::new(&surface, length.div_ceil(every), per_row)?;
+                self.film(
+                    machine,
+                    &mut surface,
+                    Selection { from, every },
+                    true,
+                    |frame, picture| {
+                        sheet.push(frame, picture);
+                        Ok(())
+                    },
+                )?;
                 sheet.picture().write_png(out)
             }
-            Layout::Animation { from, every } => self.animate(machine, &blank, from, every, out),
+            Layout::Animation { from, every } => {
+                self.animate(machine, &mut surface, from, every, out)
+            }
         }
     }
 
@@ -88,18 +94,18 @@ impl Case {
     fn animate(
         &self,
         machine: &mut Machine,
-        blank: &Picture,
+        surface: &mut Picture,
         from: u32,
         every: NonZeroU16,
         out: impl Write,
     ) -> Result<()> {
         let selection = Selection { from, every: every.get().into() };
         let count = self.frames_from(from)?.div_ceil(selection.every);
-        let mut encoder = blank.encoder(out);
+        let mut encoder = surface.encoder(out);
         encoder.set_animated(count, 0).map_err(png_error)?;
         encoder.set_frame_delay(every.get(), FRAMES_PER_SECOND).map_err(png_error)?;
         let mut writer = encoder.write_header().map_err(png_error)?;
-        self.film(machine, blank, selection, true, |_, picture| {
+        self.film(machine, surface, selection, true, |_, picture| {
             writer.write_image_data(picture.pixels().as_flattened()).map_err(png_error)
         })?;
         writer.finish().map_err(png_error)
@@ -109,21 +115,21 @@ impl Case {
     fn film(
         &self,
         machine: &mut Machine,
-        blank: &Picture,
+        surface: &mut Picture,
         Selection { from, every }: Selection,
         rehearse: bool,
-        mut take: impl FnMut(u32, Picture) -> Result<()>,
+        mut take: impl FnMut(u32, &Picture) -> Result<()>,
     ) -> Result<()> {
         let mut all_blank = true;
         self.play(machine, |frame, machine| {
             let in_frame = |error: Error| error.during(format_args!("frame {frame}"));
             if frame < from || !(frame - from).is_multiple_of(every) {
-                return if rehearse { machine.rehearse(blank).map_err(in_frame) } else { Ok(()) };
+                return if rehearse { machine.rehearse(surface).map_err(in_frame) } else { Ok(()) };
             }
-            let mut picture = blank.clone();
-            machine.draw(&mut picture).map_err(in_frame)?;
-            all_blank = all_blank && picture == *blank;
-            take(frame, picture)
+            surface.clear(self.background);
+            machine.draw(surface).map_err(in_frame)?;
+            all_blank = all_blank && surface.pixels().iter().all(|it| it[..3] == self.background);
+            take(frame, surface)
         })?;
         if all_blank {
             let cause = match machine.vms().next() {

@@ -149,7 +149,8 @@ impl Machine<'_> {
 }
 
 impl Case {
-    /// Runs the case on a new machine and writes CSV: a row for each VM in each frame.
+    /// Runs the case, on a machine as for [`Self::render`], and writes CSV: a row for each VM in
+    /// each frame.
     ///
     /// `columns` names columns and flags; with none, all the standard columns are written.
     /// The rows of the frames before a failure are written.

@@ -58,5 +58,8 @@ fn keyframes_far_apart_do_not_make_a_huge_sheet() {
     let sprite = decoder(&bytes, "").sprite(&source(Address(0x0804_347C), "")).unwrap();
     let animations = &sprite.object().animations;
     assert_eq!(sprite.sheet(animations).unwrap_err().kind(), ErrorKind::Limit);
-    assert_eq!(sprite.animated_png(&animations[0]).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(
+        sprite.write_animated_png(&animations[0], std::io::sink()).unwrap_err().kind(),
+        ErrorKind::Limit
+    );
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use assert_cmd::Command;
-use gaxdeck::a2m::{Decoder, Settings};
+use gaxdeck::a2m::{Decoder, Picture, Settings};
 use gaxdeck::{Address, Image};
 use serde_json::Value;
 
@@ -143,6 +143,11 @@ pub(crate) struct Png {
 impl Png {
     pub(crate) fn read(file: &[u8]) -> Self {
         Self::frames(file).swap_remove(0).0
+    }
+
+    pub(crate) fn of(picture: &Picture) -> Self {
+        let [width, height] = [picture.width(), picture.height()].map(|side| side as usize);
+        Self { width, height, pixels: picture.pixels().to_vec() }
     }
 
     pub(crate) fn of_truth(item: &Value) -> Self {

@@ -207,11 +207,7 @@ fn every_keyframe_picture_is_reproduced() {
                 keyframes.zip(truths).filter(|(_, truth)| truth["png"].is_string())
             {
                 let (picture, origin) = sprite.keyframe(keyframe).unwrap();
-                assert!(
-                    Png::read(&picture.to_png().unwrap()) == Png::of_truth(truth),
-                    "{}",
-                    truth["png"]
-                );
+                assert!(Png::of(&picture) == Png::of_truth(truth), "{}", truth["png"]);
                 assert_eq!(json!(origin), truth["png_origin"]);
                 compared += 1;
             }

@@ -143,7 +143,9 @@ fn a_negative_speed_lasts_its_magnitude_or_one_frame() {
         |toml| decoder(&bytes, toml).object(&source(FISH, "")).unwrap().animations[0].frames();
     assert_eq!((frames(""), frames("readings.negative-speed = 'one-frame'")), (136, 9));
     let sprite = decoder(&bytes, "").sprite(&source(FISH, "")).unwrap();
-    let delay = Png::frames(&sprite.animated_png(&sprite.object().animations[0]).unwrap())[0].1;
+    let mut file = Vec::new();
+    sprite.write_animated_png(&sprite.object().animations[0], &mut file).unwrap();
+    let delay = Png::frames(&file)[0].1;
     assert!((delay * 59.7275 - 128.0).abs() < 0.01);
 }
 

@@ -12,6 +12,9 @@ use crate::error::{Error, Result};
 use crate::files::{self, OutputFile, Overwrite};
 use crate::text::FileNames;
 
+/// Larger pictures are made one at a time, so that memory does not grow with the number of cores.
+const MAX_PARALLEL_PIXELS: u64 = 1 << 22;
+
 /// A rectangle of a texture that has at least one pixel.
 #[derive(Debug)]
 struct Cutting<'a> {
@@ -21,6 +24,16 @@ struct Cutting<'a> {
 }
 
 impl Cutting<'_> {
+    fn area(&self) -> u64 {
+        u64::from(self.size[0]) * u64::from(self.size[1])
+    }
+
+    fn save(&self, path: &Path, overwrite: Overwrite) -> Result<()> {
+        let mut output = OutputFile::create(path, overwrite)?;
+        self.picture().write_png(&mut output).map_err(|error| error.in_file(path))?;
+        output.finish()
+    }
+
     fn picture(&self) -> Picture {
         let [left, top] = self.corner;
         // Left of the texture and above it, the sums wrap to places far outside.
@@ -95,8 +108,7 @@ impl AnmFile {
         folder: &Path,
         overwrite: Overwrite,
     ) -> Result<Vec<Option<PathBuf>>> {
-        let area = |cutting: &Cutting| u64::from(cutting.size[0]) * u64::from(cutting.size[1]);
-        let pixels: u64 = cuttings.iter().flatten().map(|(_, cutting)| area(cutting)).sum();
+        let pixels: u64 = cuttings.iter().flatten().map(|(_, cutting)| cutting.area()).sum();
         if pixels > MAX_EXPORT_PIXELS {
             return Err(self.blame(Error::limit(format!(
                 "{pixels} pixels are over the limit of {MAX_EXPORT_PIXELS} for one export"
@@ -111,11 +123,10 @@ impl AnmFile {
         if pixels > 0 {
             files::create_folder(folder)?;
         }
-        jobs.par_iter().flatten().try_for_each(|(path, cutting)| {
-            let mut output = OutputFile::create(path, overwrite)?;
-            cutting.picture().write_png(&mut output).map_err(|error| error.in_file(path))?;
-            output.finish()
-        })?;
+        let (small, large): (Vec<_>, Vec<_>) =
+            jobs.iter().flatten().partition(|(_, cutting)| cutting.area() <= MAX_PARALLEL_PIXELS);
+        small.par_iter().try_for_each(|(path, cutting)| cutting.save(path, overwrite))?;
+        large.iter().try_for_each(|(path, cutting)| cutting.save(path, overwrite))?;
         Ok(jobs.into_iter().map(|job| job.map(|(path, _)| path)).collect())
     }
 }

@@ -9,13 +9,13 @@ pub use scene::{Scene, Sound, SoundUse};
 
 use self::scene::Numbers;
 use super::{Game, Track};
-use crate::a2m::{Basis, Decoder};
+use crate::a2m::{Basis, Decoder, ObjectSource, ScriptSource, Settings};
 use crate::error::{Error, Result};
 use crate::fx::{self, Effects, GameNumber, Table, Verdict};
 use crate::gax::BankNumber;
 
 /// The most dialogue commands and keyframes that are read from one game.
-const MAX_STEPS: usize = 1 << 20;
+const MAX_STEPS: usize = 1 << 18;
 /// What a script or object that fails may have cost: the higher of their own limits.
 const FAILURE_STEPS: usize = 8192;
 
@@ -76,20 +76,26 @@ impl Game {
     pub fn sound_uses(&self) -> Result<SoundUses> {
         let decoder = Decoder::new(&self.image, self.profile.a2m());
         decoder.require_engine().map_err(|error| error.in_file(self.location()))?;
-        self.sound_uses_in(&decoder)
+        self.sound_uses_in(&decoder, &decoder.scripts(), &decoder.objects())
     }
 
-    /// As [`Self::sound_uses`], with a decoder for [`Self::image`] that may have other settings.
-    pub fn sound_uses_in(&self, decoder: &Decoder) -> Result<SoundUses> {
+    /// As [`Self::sound_uses`], in these scripts and objects alone. `decoder` is one for
+    /// [`Self::image`], and may have other settings than the profile's.
+    pub fn sound_uses_in(
+        &self,
+        decoder: &Decoder,
+        scripts: &[ScriptSource],
+        objects: &[ObjectSource],
+    ) -> Result<SoundUses> {
         let (effects, table_basis, table_origin) = self.numbered_effects()?;
         let songs = self.numbered_songs(decoder)?;
         let numbers = Numbers { effects: effects.as_ref(), songs: &songs };
-        let scripts = decoder.scripts().into_iter().map(|source| {
-            let script = decoder.script(&source)?;
+        let scripts = scripts.iter().map(|source| {
+            let script = decoder.script(source)?;
             Ok((script.commands.len(), vec![numbers.script_scene(&script)]))
         });
-        let objects = decoder.objects().into_iter().map(|source| {
-            let object = decoder.object(&source)?;
+        let objects = objects.iter().map(|source| {
+            let object = decoder.object(source)?;
             let steps = object.animations.iter().map(|animation| animation.keyframes.len()).sum();
             Ok((steps, numbers.animation_scenes(&object)))
         });
@@ -141,13 +147,10 @@ impl Game {
 
     /// The tracks' own game numbers, unless `decoder` has been told of another song table.
     fn numbered_songs(&self, decoder: &Decoder) -> Result<BTreeMap<u16, Track>> {
-        let place = |settings: &crate::a2m::Settings| (settings.song_table, settings.song_count);
-        let table = match place(decoder.settings()) == place(self.profile.a2m()) {
-            true => None,
-            false => {
-                decoder.song_table(&Vec::from_iter(self.tracks.iter().map(|it| it.song.address)))?
-            }
-        };
+        let place = |settings: &Settings| (settings.song_table, settings.song_count);
+        let songs: Vec<_> = self.tracks.iter().map(|track| track.song.address).collect();
+        let moved = place(decoder.settings()) != place(self.profile.a2m());
+        let table = if moved { decoder.song_table(&songs)? } else { None };
         let numbered = self.tracks.iter().flat_map(|track| {
             let numbers = table.as_ref().map_or_else(
                 || track.game_numbers.clone(),

@@ -13,6 +13,7 @@ pub(crate) mod input;
 mod interrupt;
 pub(crate) mod outcome;
 pub(crate) mod play;
+mod png;
 pub(crate) mod print;
 mod project;
 mod render;

@@ -24,6 +24,11 @@ pub(crate) fn bytes(bytes: &[u8]) -> Result<()> {
 
 /// One JSON object on one line.
 pub(crate) fn json(value: &impl serde::Serialize) -> Result<()> {
+    bytes((json_text(value)? + "\n").as_bytes())
+}
+
+/// JSON that is safe for a terminal.
+pub(crate) fn json_text(value: &impl serde::Serialize) -> Result<String> {
     let text = serde_json::to_string(value).map_err(io::Error::from)?;
     // JSON itself escapes only the ASCII control codes.
     let mut safe = String::with_capacity(text.len() + 1);
@@ -36,8 +41,7 @@ pub(crate) fn json(value: &impl serde::Serialize) -> Result<()> {
             safe += &format!("\\u{:04x}", u32::from(c));
         }
     }
-    safe.push('\n');
-    bytes(safe.as_bytes())
+    Ok(safe)
 }
 
 /// News of what a command did.

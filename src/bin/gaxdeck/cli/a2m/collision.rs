@@ -5,9 +5,11 @@ use gaxdeck::game::Game;
 use gaxdeck::{Address, Result};
 use serde_json::json;
 
-use super::common::{self, GameArgs, PictureArgs, field};
+use super::args::{GameArgs, PictureArgs};
+use super::listing::{self, field};
 use super::palette::web_colour;
 use super::place::{self, Place};
+use super::refusal;
 use super::tilemap::{self, GraphicsArgs};
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::print::{self, Table};
@@ -23,7 +25,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "ADDRESS")]
     tiles: Option<Address>,
     /// How many tiles are stored [default: as many as the map uses]
-    #[arg(long, value_name = "N", value_parser = common::number::<u8>)]
+    #[arg(long, value_name = "N", value_parser = number::<u8>)]
     tile_count: Option<u8>,
     /// The map's size in blocks of 16 pixels [default: that of the --over tilemap]
     #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = |text: &str| pair::<u16>(text, 'x'))]
@@ -53,31 +55,33 @@ fn pair<T: TryFrom<u32>>(text: &str, separator: char) -> std::result::Result<[T;
     let lower = text.to_ascii_lowercase();
     let (first, second) =
         lower.split_once(separator).ok_or(format!("expected two numbers like 26{separator}10"))?;
-    Ok([common::number(first)?, common::number(second)?])
+    Ok([number(first)?, number(second)?])
+}
+
+/// Reads a number that fits `T`, in decimal or after `0x`.
+fn number<T: TryFrom<u32>>(text: &str) -> std::result::Result<T, String> {
+    let parsed = text.parse::<Address>().map(|address| address.0).or_else(|_| text.trim().parse());
+    let number = parsed.map_err(|_| format!("`{text}` is not a number"))?;
+    number.try_into().map_err(|_| format!("{number} is too large"))
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    args.game.with_decoder(
-        Place::is_address(args.at.as_ref()),
-        |_| {},
-        |game, decoder| {
-            let mut sources =
-                place::chosen(args.at.as_ref(), decoder.settings().collisions.clone())?;
-            sources.iter_mut().try_for_each(|source| complete(args, decoder, source))?;
-            if let Some(path) = &args.picture.output {
-                let collision = decoder.collision(place::only(&sources, "--output")?)?;
-                let picture = draw(args, decoder, &collision)?;
-                common::note_readings(&collision.readings);
-                let size = format_args!("{}x{} pixels", picture.width(), picture.height());
-                args.picture.write(path, &picture.to_png()?, size)
-            } else if args.pixel.is_empty() {
-                let key = args.game.json.then_some("collisions");
-                common::list_all(game, key, &sources, |source| decoder.collision(source), list)
-            } else {
-                Ok(query(args, game, &decoder.collision(place::only(&sources, "--pixel")?)?)?)
-            }
-        },
-    )
+    args.game.with_decoder(Place::is_address(args.at.as_ref()), |game, decoder| {
+        let mut sources = place::chosen(args.at.as_ref(), decoder.settings().collisions.clone())?;
+        sources.iter_mut().try_for_each(|source| complete(args, decoder, source))?;
+        if let Some(path) = &args.picture.output {
+            let collision = decoder.collision(place::only(&sources, "--output")?)?;
+            let picture = draw(args, decoder, &collision)?;
+            listing::note_readings(&collision.readings);
+            let size = &format!("{}x{} pixels", picture.width(), picture.height());
+            args.picture.write(path, &picture, size)
+        } else if args.pixel.is_empty() {
+            let key = args.game.json.then_some("collisions");
+            listing::list_all(game, key, &sources, |source| decoder.collision(source), list)
+        } else {
+            Ok(query(args, game, &decoder.collision(place::only(&sources, "--pixel")?)?)?)
+        }
+    })
 }
 
 /// Lays the flags over what the profile says. The map has no header to fill in the rest.
@@ -120,9 +124,7 @@ fn query(args: &Args, game: &Game, collision: &Collision) -> Result<()> {
             collision.value_at(x, y).zip(collision.is_solid(x, y)).ok_or_else(|| {
                 let [width, height] =
                     [collision.width, collision.height].map(|blocks| u32::from(blocks) * 16);
-                common::refusal(format!(
-                    "pixel {x},{y} is outside the map of {width}x{height} pixels"
-                ))
+                refusal(format!("pixel {x},{y} is outside the map of {width}x{height} pixels"))
             })?;
         let line = collision.legend.iter().find(|line| line.value == value);
         let name = line.and_then(|line| line.name.as_deref());
@@ -135,27 +137,27 @@ fn query(args: &Args, game: &Game, collision: &Collision) -> Result<()> {
         ));
     }
     if args.game.json {
-        return common::json(game, &json!({ "pixels": answers, "readings": collision.readings }));
+        return listing::json(game, &json!({ "pixels": answers, "readings": collision.readings }));
     }
-    common::note_readings(&collision.readings);
+    listing::note_readings(&collision.readings);
     lines.iter().try_for_each(print::line)
 }
 
 fn list(collision: &Collision) -> Result<()> {
-    common::heading("Collision map", collision.name.as_deref(), collision.address)?;
+    listing::heading("Collision map", collision.name.as_deref(), collision.address)?;
     field("size", format_args!("{}x{} blocks of 16x16 pixels", collision.width, collision.height))?;
     field(
         "tiles",
         format_args!("{}, stored from {}", collision.tiles.len(), collision.tiles_address),
     )?;
-    common::list_readings(&collision.readings)?;
-    common::list_cells(&collision.cells)?;
+    listing::list_readings(&collision.readings)?;
+    listing::list_cells(&collision.cells)?;
     let mut table = Table::new(&["Value", ">Blocks", ">Solid pixels", "Colour", "Name"]);
     for line in &collision.legend {
         table.row([
             format!("{:#04x}", line.value),
             line.blocks.to_string(),
-            common::or_dash(collision.solid_pixels.get(usize::from(line.value))),
+            listing::or_dash(collision.solid_pixels.get(usize::from(line.value))),
             web_colour(line.rgb),
             line.name.clone().unwrap_or_default(),
         ]);

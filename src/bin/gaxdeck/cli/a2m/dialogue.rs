@@ -3,7 +3,8 @@
 use gaxdeck::Result;
 use gaxdeck::a2m::{Action, Command, Script, Stride};
 
-use super::common::{self, GameArgs};
+use super::args::GameArgs;
+use super::listing;
 use super::place::{self, Place};
 use crate::cli::outcome::Outcome;
 use crate::cli::print::Table;
@@ -24,7 +25,7 @@ pub(super) fn run(args: &Args) -> Outcome {
     let has_address = Place::is_address(args.at.as_ref());
     let adjust =
         |settings: &mut gaxdeck::a2m::Settings| settings.stride = args.stride.or(settings.stride);
-    args.game.with_decoder(has_address, adjust, |game, decoder| {
+    args.game.with_adjusted_decoder(has_address, adjust, |game, decoder| {
         if decoder.settings().dialogue == Some(false) && args.at.is_none() {
             let message = "this game's cutscenes have another format, which is undocumented";
             return Err(gaxdeck::Error::new(gaxdeck::ErrorKind::Unsupported, message).into());
@@ -32,13 +33,13 @@ pub(super) fn run(args: &Args) -> Outcome {
         let mut sources = place::chosen(args.at.as_ref(), decoder.scripts())?;
         sources.iter_mut().for_each(|source| source.stride = args.stride.or(source.stride));
         let key = args.game.json.then_some("scripts");
-        common::list_all(game, key, &sources, |source| decoder.script(source), list)
+        listing::list_all(game, key, &sources, |source| decoder.script(source), list)
     })
 }
 
 fn list(script: &Script) -> Result<()> {
-    common::heading("Script", script.name.as_deref(), script.address)?;
-    common::list_readings(&script.readings)?;
+    listing::heading("Script", script.name.as_deref(), script.address)?;
+    listing::list_readings(&script.readings)?;
     let mut table = Table::new(&["Address", ">Frame", ">Wait", "Type", "Command", "Parameters"]);
     for command in &script.commands {
         let (name, mut parameters) = describe(command)?;
@@ -63,7 +64,7 @@ fn describe(command: &Command) -> Result<(String, Vec<String>)> {
     let unexplained = command.raw.get(command.action.parameter_len()..).unwrap_or_default();
     if matches!(command.action, Action::Unknown { .. }) || unexplained.iter().any(|&byte| byte != 0)
     {
-        parameters.push(format!("[{}]", common::hex(unexplained)));
+        parameters.push(format!("[{}]", listing::hex(unexplained)));
     }
     Ok((json["name"].as_str().unwrap_or_default().replace('_', " "), parameters))
 }

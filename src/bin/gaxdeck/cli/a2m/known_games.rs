@@ -6,7 +6,8 @@ use gaxdeck::a2m::Settings;
 use gaxdeck::profile::Profile;
 use gaxdeck::{Address, Image, Result};
 
-use super::common::{joined, refusal};
+use super::listing::joined;
+use super::refusal;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct GameChoice {

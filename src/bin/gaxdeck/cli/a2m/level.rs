@@ -3,7 +3,8 @@
 use gaxdeck::a2m::{Layer, Level, ObjectChunk};
 use gaxdeck::{Address, Result};
 
-use super::common::{self, GameArgs, field, joined, unknown};
+use super::args::GameArgs;
+use super::listing::{self, field, joined, unknown};
 use super::place::{self, Place};
 use crate::cli::outcome::Outcome;
 use crate::cli::print::{self, Table};
@@ -22,28 +23,24 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args) -> Outcome {
     let has_address = Place::is_address(args.at.as_ref()) || !args.chunk.is_empty();
-    args.game.with_decoder(
-        has_address,
-        |_| {},
-        |game, decoder| {
-            if args.at.is_none() && !args.chunk.is_empty() {
-                let chunks = args.chunk.iter().map(|&address| decoder.object_chunk(address));
-                let chunks = chunks.collect::<Result<Vec<_>>>()?;
-                return Ok(match args.game.json {
-                    true => common::json(game, &serde_json::json!({ "object_chunks": chunks })),
-                    false => list_chunks(&chunks),
-                }?);
-            }
-            let mut sources = place::chosen(args.at.as_ref(), decoder.levels())?;
-            sources.iter_mut().for_each(|source| source.chunks.extend(&args.chunk));
-            let key = args.game.json.then_some("levels");
-            common::list_all(game, key, &sources, |source| decoder.level(source), list)
-        },
-    )
+    args.game.with_decoder(has_address, |game, decoder| {
+        if args.at.is_none() && !args.chunk.is_empty() {
+            let chunks = args.chunk.iter().map(|&address| decoder.object_chunk(address));
+            let chunks = chunks.collect::<Result<Vec<_>>>()?;
+            return Ok(match args.game.json {
+                true => listing::json(game, &serde_json::json!({ "object_chunks": chunks })),
+                false => list_chunks(&chunks),
+            }?);
+        }
+        let mut sources = place::chosen(args.at.as_ref(), decoder.levels())?;
+        sources.iter_mut().for_each(|source| source.chunks.extend(&args.chunk));
+        let key = args.game.json.then_some("levels");
+        listing::list_all(game, key, &sources, |source| decoder.level(source), list)
+    })
 }
 
 fn list(level: &Level) -> Result<()> {
-    common::heading("Level", Some(&level.name), level.address)?;
+    listing::heading("Level", Some(&level.name), level.address)?;
     field("flags", format_args!("{:#06x}", level.flags))?;
     let form = if level.absolute_tiles != 0 { "absolute" } else { "normal" };
     field("tileset", format_args!("{}, with {form} metatiles", level.tileset))?;
@@ -55,7 +52,7 @@ fn list(level: &Level) -> Result<()> {
         field("", joined(row))?;
     }
     field("unknown", unknown(&level.unknown))?;
-    common::list_readings(&level.readings)?;
+    listing::list_readings(&level.readings)?;
     field("layers", format_args!("{} at {}", level.layers.len(), level.layers_address))?;
     list_layers(&level.layers)?;
     if let Some(address) = level.entries_address {
@@ -81,7 +78,7 @@ fn list_layers(layers: &[Layer]) -> Result<()> {
     let mut table = Table::new(&headings);
     for (index, layer) in (0..).zip(layers) {
         let numbers = [index, layer.tilemap.into(), layer.parameter_1, layer.parameter_2];
-        let scrolling = common::flags(&[
+        let scrolling = listing::flags(&[
             (layer.no_sideways_scrolling, "not sideways"),
             (layer.no_scrolling, "none"),
             (layer.constant_scrolling, "constant"),

@@ -1,10 +1,11 @@
 //! `gaxdeck a2m`.
 
+mod args;
 mod collision;
-mod common;
 mod dialogue;
 mod known_games;
 mod level;
+mod listing;
 mod movement;
 mod palette;
 mod password;
@@ -16,6 +17,8 @@ mod sprite;
 mod text;
 mod tilemap;
 mod uses;
+
+use gaxdeck::{Error, ErrorKind};
 
 use super::outcome::Outcome;
 
@@ -62,4 +65,8 @@ pub(crate) fn run(command: Command) -> Outcome {
         Command::Save(args) => save::run(&args),
         Command::Password(args) => password::run(&args),
     }
+}
+
+fn refusal(message: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Request, message)
 }

@@ -1,10 +1,13 @@
 //! `gaxdeck a2m movement`.
 
 use gaxdeck::Address;
+use gaxdeck::a2m::Fixed;
 use gaxdeck::gax::FRAMES_PER_SECOND;
+use serde::Serialize;
 use serde_json::json;
 
-use super::common::{self, GameArgs};
+use super::args::GameArgs;
+use super::listing;
 use crate::cli::outcome::Outcome;
 use crate::cli::print::Table;
 
@@ -20,16 +23,35 @@ pub(crate) struct Args {
     count: u16,
 }
 
+#[derive(Serialize)]
+struct Value {
+    address: Address,
+    raw: u32,
+    value: f64,
+    per_second: f64,
+}
+
 pub(super) fn run(args: &Args) -> Outcome {
-    args.game.with_decoder(true, |_| {}, |game, decoder| {
-        let mut table = Table::new(&["Address", "Stored", ">Pixels", ">As a speed, per second"]);
-        let mut values = Vec::new();
-        for (index, value) in (0..).zip(decoder.fixed(args.at, args.count)?) {
-            let (address, raw, pixels) = (args.at + 4 * index, value.0.cast_unsigned(), value.to_f64());
-            let per_second = pixels * FRAMES_PER_SECOND;
-            values.push(json!({ "address": address, "raw": raw, "value": pixels, "per_second": per_second }));
-            table.row([address.to_string(), format!("{raw:#010x}"), format!("{pixels:.5}"), format!("{per_second:.1}")]);
+    args.game.with_decoder(true, |game, decoder| {
+        let value = |(index, fixed): (u32, Fixed)| Value {
+            address: args.at + 4 * index,
+            raw: fixed.0.cast_unsigned(),
+            value: fixed.to_f64(),
+            per_second: fixed.to_f64() * FRAMES_PER_SECOND,
+        };
+        let values: Vec<_> = (0..).zip(decoder.fixed(args.at, args.count)?).map(value).collect();
+        if args.game.json {
+            return Ok(listing::json(game, &json!({ "values": values }))?);
         }
-        Ok(if args.game.json { common::json(game, &json!({ "values": values })) } else { table.print() }?)
+        let mut table = Table::new(&["Address", "Stored", ">Pixels", ">As a speed, per second"]);
+        for Value { address, raw, value, per_second } in values {
+            table.row([
+                address.to_string(),
+                format!("{raw:#010x}"),
+                format!("{value:.5}"),
+                format!("{per_second:.1}"),
+            ]);
+        }
+        Ok(table.print()?)
     })
 }

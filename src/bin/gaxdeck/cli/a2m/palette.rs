@@ -4,7 +4,8 @@ use gaxdeck::a2m::{Decoder, Palette};
 use gaxdeck::{Address, Result};
 use serde::Serialize;
 
-use super::common::{self, GameArgs, PictureArgs};
+use super::args::{GameArgs, PictureArgs};
+use super::listing;
 use super::place::{self, Place, Source};
 use crate::cli::outcome::Outcome;
 use crate::cli::print::{self, counted};
@@ -65,38 +66,31 @@ pub(super) fn address_of(place: Option<&Place>, decoder: &Decoder) -> Result<Opt
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    args.game.with_decoder(
-        Place::is_address(args.at.as_ref()),
-        |_| {},
-        |game, decoder| {
-            let sources = place::chosen(args.at.as_ref(), known(decoder))?;
-            if let Some(path) = &args.picture.output {
-                let palette =
-                    decoder.palette(place::only(&sources, "--output")?.address, args.count)?;
-                return args.picture.write(
-                    path,
-                    &palette.picture()?.to_png()?,
-                    counted(args.count.into(), "colour"),
-                );
-            }
-            let decode = |source: &Named| {
-                let palette = decoder.palette(source.address, args.count)?;
-                let colours = (0..=u8::MAX).take(args.count.into()).map(|index| palette.rgb(index));
-                let rgb = colours.map(web_colour).collect();
-                Ok(Listing { source: source.clone(), palette, rgb })
-            };
-            common::list_all(game, args.game.json.then_some("palettes"), &sources, decode, list)
-        },
-    )
+    args.game.with_decoder(Place::is_address(args.at.as_ref()), |game, decoder| {
+        let sources = place::chosen(args.at.as_ref(), known(decoder))?;
+        if let Some(path) = &args.picture.output {
+            let palette =
+                decoder.palette(place::only(&sources, "--output")?.address, args.count)?;
+            let what = counted(args.count.into(), "colour");
+            return args.picture.write(path, &palette.picture()?, &what);
+        }
+        let decode = |source: &Named| {
+            let palette = decoder.palette(source.address, args.count)?;
+            let colours = (0..=u8::MAX).take(args.count.into()).map(|index| palette.rgb(index));
+            let rgb = colours.map(web_colour).collect();
+            Ok(Listing { source: source.clone(), palette, rgb })
+        };
+        listing::list_all(game, args.game.json.then_some("palettes"), &sources, decode, list)
+    })
 }
 
 pub(super) fn web_colour([red, green, blue]: [u8; 3]) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-fn list(listing: &Listing) -> Result<()> {
-    common::heading("Palette", listing.source.name(), listing.source.address)?;
-    for (row, colours) in listing.rgb.chunks(16).enumerate() {
+fn list(Listing { source, rgb, .. }: &Listing) -> Result<()> {
+    listing::heading("Palette", source.name(), source.address)?;
+    for (row, colours) in rgb.chunks(16).enumerate() {
         print::line(format_args!("  {row:>2}  {}", colours.join(" ").replace('#', "")))?;
     }
     Ok(())

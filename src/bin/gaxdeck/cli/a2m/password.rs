@@ -4,8 +4,9 @@ use gaxdeck::Result;
 use gaxdeck::a2m::{Password, PasswordForm};
 use serde::Serialize;
 
-use super::common::{joined, refusal};
 use super::known_games::{self, GameChoice, KnownGame};
+use super::listing::joined;
+use super::refusal;
 use crate::cli::input;
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::print::{self, Table};

@@ -4,7 +4,8 @@ use std::str::FromStr;
 
 use gaxdeck::{Address, Error, Result};
 
-use super::common::{joined, refusal};
+use super::listing::joined;
+use super::refusal;
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::print::counted;
 

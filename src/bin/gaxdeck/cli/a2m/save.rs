@@ -6,8 +6,9 @@ use gaxdeck::Result;
 use gaxdeck::a2m::Save;
 use serde::Serialize;
 
-use super::common::{self, ReadingArgs, field};
+use super::args::ReadingArgs;
 use super::known_games::{self, GameChoice, KnownGame};
+use super::listing::{self, field};
 use crate::cli::input;
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::print::{self, Table};
@@ -49,9 +50,7 @@ pub(super) fn run(args: &Args) -> Outcome {
 fn read(args: &Args, path: &Path, chosen: Option<&KnownGame>) -> Result<Report> {
     let mut settings = chosen.map(|game| game.settings.clone()).unwrap_or_default();
     args.readings.apply(&mut settings)?;
-    let bytes = Save::read_file(path)?;
-    let parse = |settings: &_| Save::parse(&bytes, settings).map_err(|error| error.in_file(path));
-    let mut save = parse(&settings)?;
+    let mut save = Save::open(path, &settings)?;
     if let Some(tag) = settings.tag.as_ref().filter(|&tag| *tag != save.tag) {
         print::warning(format_args!(
             "{}: its tag is {}, but this game's is {tag}",
@@ -66,8 +65,7 @@ fn read(args: &Args, path: &Path, chosen: Option<&KnownGame>) -> Result<Report> 
             .collect(),
     };
     if let ([game], None) = (&games[..], chosen) {
-        settings.save = game.settings.save;
-        save = parse(&settings)?;
+        save = save.with_layout(game.settings.save.unwrap_or_default());
     }
     let games = games.into_iter().filter_map(|game| game.name).collect();
     Ok(Report { file: path.to_string_lossy().into(), games, save })
@@ -81,7 +79,7 @@ fn list(Report { file, games, save }: &Report) -> Result<()> {
         if games.is_empty() { "no known game has this tag".into() } else { games.join(" or ") },
     )?;
     field("byte order", if save.reversed { "each 8 bytes reversed" } else { "the game's own" })?;
-    common::list_readings(&save.readings)?;
+    listing::list_readings(&save.readings)?;
     let mut table = Table::new(&["Header", "Checksum", "Bytes"]);
     for header in &save.headers {
         let (stored, computed) = (header.stored_checksum, header.computed_checksum);
@@ -90,7 +88,7 @@ fn list(Report { file, games, save }: &Report) -> Result<()> {
         table.row([
             format!("{:#05x}", header.offset),
             format!("{stored:#06x} {verdict}"),
-            common::hex(&header.header),
+            listing::hex(&header.header),
         ]);
     }
     table.print()?;

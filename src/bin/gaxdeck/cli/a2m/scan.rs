@@ -5,10 +5,14 @@ use gaxdeck::game::Game;
 use gaxdeck::{Address, Result};
 use serde::Serialize;
 
-use super::common::{self, GameArgs, SongTableArgs, field, joined, or_dash};
+use super::args::{GameArgs, SongTableArgs, naming};
+use super::listing::{self, field, joined, or_dash};
 use crate::cli::input;
 use crate::cli::outcome::Outcome;
 use crate::cli::print::{self, Table, counted};
+
+/// How much of a bank's first text is shown.
+const EXCERPT_CHARS: usize = 60;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -23,7 +27,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args) -> Outcome {
     let games = Game::open_all(&args.game.input.file, &args.game.options())?;
-    input::each_game(games, |game| common::naming(&game, scan(args, &game)))
+    input::each_game(games, |game| naming(&game, scan(args, &game)))
 }
 
 fn scan(args: &Args, game: &Game) -> Outcome {
@@ -44,7 +48,7 @@ fn scan(args: &Args, game: &Game) -> Outcome {
         print::note(reason.in_file(game.location()));
     }
     if args.game.json {
-        common::json(game, &Report { game: game.name(), code: game.code(), scan })?;
+        listing::json(game, &Report { game: game.name(), code: game.code(), scan })?;
     } else if scan.engine {
         list(game, &scan)?;
     }
@@ -72,7 +76,7 @@ fn list(game: &Game, scan: &Scan) -> Result<()> {
             format_args!("{records} of {stride} bytes, first pointer at {}", menu.first_pointer),
         )?;
     }
-    common::list_readings(&scan.readings)?;
+    listing::list_readings(&scan.readings)?;
     match &scan.song_table {
         Some(table) => list_songs(game, table)?,
         None => field("song table", "not found")?,
@@ -109,7 +113,8 @@ fn list_finds(scan: &Scan) -> Result<()> {
         rows.row([kind.into(), address.to_string(), details]);
     };
     for bank in scan.text.chunk_by(|a, b| a.bank == b.bank) {
-        let details = format!("{}, from \"{}\"", counted(bank.len(), "record"), bank[0].text);
+        let (records, first) = (counted(bank.len(), "record"), &bank[0].text);
+        let details = format!("{records}, from \"{first:.EXCERPT_CHARS$}\"");
         row("text", bank[0].address, details);
     }
     for level in &scan.levels {

@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use gaxdeck::Result;
-use gaxdeck::a2m::{Basis, Decoder, ObjectSource, ScriptSource, Settings, Stride};
+use gaxdeck::a2m::{Basis, Decoder, Settings, Stride};
 use gaxdeck::cue::{Cue, Sheet};
 use gaxdeck::export::audio::Recording;
 use gaxdeck::files;
 use gaxdeck::game::{Game, Scene, SoundUses};
 
-use super::common::{self, GameArgs, SongTableArgs};
-use super::place::{self, Place, Source};
+use super::args::{GameArgs, SongTableArgs};
+use super::listing;
+use super::place::{self, Place};
+use super::refusal;
 use super::uses;
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::play::{self, DeviceArgs};
@@ -39,7 +41,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", requires = "object")]
     animation: Option<usize>,
     /// Go through the scene this many times
-    #[arg(long, value_name = "COUNT", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "COUNT", default_value_t = 1, requires = "scene")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     repeat: u32,
     /// Render the scene to this file; - is standard output
     #[arg(short, long, value_name = "PATH", requires = "scene")]
@@ -59,72 +62,49 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let place = args.script.as_ref().or(args.object.as_ref());
-    args.game.with_decoder(
-        Place::is_address(place),
-        |settings| adjust(args, settings),
-        |game, decoder| {
-            let chosen = choose(args, decoder)?;
-            let mut uses = game.sound_uses_in(decoder)?;
-            let Some(is_chosen) = chosen else {
-                uses.warnings.iter().for_each(print::warning);
-                return Ok(uses::list_all(game, &uses, args.game.json)?);
-            };
-            uses.scenes.retain(is_chosen);
-            if args.output.is_none() && args.sheet.is_none() && !args.play {
-                return Ok(uses::list_scenes(game, &uses, args.game.json)?);
-            }
-            match &uses.scenes[..] {
-                [] => Err(common::refusal("this scene has no sound").into()),
-                [scene] => perform(args, game, &uses, scene),
-                scenes => Err(Failure::Usage(format!(
-                    "choose an --animation; those with sound are {}",
-                    common::joined(scenes.iter().filter_map(|scene| scene.animation))
-                ))),
-            }
-        },
-    )
-}
-
-/// Makes sure that the chosen scene is read, whether or not the scan would find it.
-fn adjust(args: &Args, settings: &mut Settings) {
-    args.songs.apply(settings);
-    if let Some(Ok(mut script)) =
-        args.script.as_ref().map(|place| place.among::<ScriptSource>(&settings.scripts))
-    {
-        script.stride = args.stride.or(script.stride);
-        settings.scripts.insert(0, script);
-    }
-    if let Some(Ok(object)) =
-        args.object.as_ref().map(|place| place.among::<ObjectSource>(&settings.objects))
-    {
-        settings.objects.insert(0, object);
-    }
-}
-
-/// The test for the scenes that the user chose, once it is clear that they can be decoded.
-fn choose(args: &Args, decoder: &Decoder) -> Result<Option<impl Fn(&Scene) -> bool + use<>>> {
-    let (settings, animation) = (decoder.settings(), args.animation);
-    let (address, is_object) = match (&args.script, &args.object) {
-        (Some(place), _) => (decoder.script(&place.among(&settings.scripts)?)?.address, false),
-        (_, Some(place)) => {
-            let source = place.among(&settings.objects)?;
-            place::nth(&decoder.object(&source)?.animations, animation.unwrap_or(0), "animation")?;
-            (source.address(), true)
+    let has_address = Place::is_address(args.script.as_ref().or(args.object.as_ref()));
+    let adjust = |settings: &mut Settings| args.songs.apply(settings);
+    args.game.with_adjusted_decoder(has_address, adjust, |game, decoder| {
+        let Some(uses) = chosen_scenes(args, game, decoder)? else {
+            let uses = game.sound_uses_in(decoder, &decoder.scripts(), &decoder.objects())?;
+            uses.warnings.iter().for_each(print::warning);
+            return Ok(uses::list_all(game, &uses, args.game.json)?);
+        };
+        if args.output.is_none() && args.sheet.is_none() && !args.play {
+            return Ok(uses::list_scenes(game, &uses, args.game.json)?);
         }
-        _ => return Ok(None),
-    };
-    Ok(Some(move |scene: &Scene| {
-        scene.address == address
-            && scene.animation.is_some() == is_object
-            && animation.is_none_or(|index| scene.animation == Some(index))
-    }))
+        match &uses.scenes[..] {
+            [] => Err(refusal("this scene has no sound").into()),
+            [scene] => perform(args, game, &uses, scene),
+            scenes => Err(Failure::Usage(format!(
+                "choose an --animation; those with sound are {}",
+                listing::joined(scenes.iter().filter_map(|scene| scene.animation))
+            ))),
+        }
+    })
+}
+
+/// The scenes of the script or object that the user chose, if any. It is decoded here first, since
+/// among the uses a failure is only a warning.
+fn chosen_scenes(args: &Args, game: &Game, decoder: &Decoder) -> Result<Option<SoundUses>> {
+    if let Some(place) = &args.script {
+        let mut source = place.among(&decoder.settings().scripts)?;
+        source.stride = args.stride.or(source.stride);
+        decoder.script(&source)?;
+        return game.sound_uses_in(decoder, &[source], &[]).map(Some);
+    }
+    let Some(place) = &args.object else { return Ok(None) };
+    let source = place.among(&decoder.settings().objects)?;
+    place::nth(&decoder.object(&source)?.animations, args.animation.unwrap_or(0), "animation")?;
+    let mut uses = game.sound_uses_in(decoder, &[], &[source])?;
+    uses.scenes.retain(|scene| args.animation.is_none() || scene.animation == args.animation);
+    Ok(Some(uses))
 }
 
 fn perform(args: &Args, game: &Game, uses: &SoundUses, scene: &Scene) -> Outcome {
     let mut cue = game.scene_cue(uses, scene, args.repeat)?;
     args.sound.mixer.override_params(&mut cue.setup.params);
-    common::note_readings(&scene.readings);
+    listing::note_readings(&scene.readings);
     if uses.table_basis != Basis::Given {
         print::note(format_args!("effect table: {}", uses.table_origin));
     }

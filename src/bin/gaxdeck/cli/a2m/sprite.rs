@@ -8,12 +8,13 @@ use gaxdeck::files;
 use gaxdeck::game::Game;
 use gaxdeck::text::FileNames;
 
-use super::common::{self, GameArgs, PictureArgs, field, unknown};
+use super::args::{GameArgs, PictureArgs, naming};
+use super::listing::{self, field, unknown};
 use super::palette;
 use super::place::{self, Place, nth};
-use crate::cli::input;
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::print::{self, Table, counted};
+use crate::cli::{input, png};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -45,40 +46,31 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    args.game.with_decoder(
-        Place::is_address(args.at.as_ref()),
-        |_| {},
-        |game, decoder| {
-            let mut sources = place::chosen(args.at.as_ref(), decoder.objects())?;
-            let palette = palette::address_of(args.palette.as_ref(), decoder)?;
-            for source in &mut sources {
-                source.palette = palette.or(source.palette);
-                source.palette_row = args.palette_row.or(source.palette_row);
+    args.game.with_decoder(Place::is_address(args.at.as_ref()), |game, decoder| {
+        let mut sources = place::chosen(args.at.as_ref(), decoder.objects())?;
+        let palette = palette::address_of(args.palette.as_ref(), decoder)?;
+        for source in &mut sources {
+            source.palette = palette.or(source.palette);
+            source.palette_row = args.palette_row.or(source.palette_row);
+        }
+        match &args.picture.output {
+            Some(folder) if args.all => draw_all(args, game, decoder, &sources, folder),
+            Some(path) => {
+                let sprite = open(decoder, place::only(&sources, "--output without --all")?)?;
+                draw(args, &sprite, path)
             }
-            match &args.picture.output {
-                Some(folder) if args.all => draw_all(args, game, decoder, &sources, folder),
-                Some(path) => {
-                    let sprite = open(decoder, place::only(&sources, "--output without --all")?)?;
-                    draw(args, &sprite, path)
-                }
-                None => {
-                    let decode = |source: &ObjectSource| {
-                        let mut object = decoder.object(source)?;
-                        object.animations = animations(args, &object)?.to_vec();
-                        Ok(object)
-                    };
-                    let list = |object: &Object| list(object, args.animation.unwrap_or(0));
-                    common::list_all(
-                        game,
-                        args.game.json.then_some("objects"),
-                        &sources,
-                        decode,
-                        list,
-                    )
-                }
+            None => {
+                let decode = |source: &ObjectSource| {
+                    let mut object = decoder.object(source)?;
+                    object.animations = animations(args, &object)?.to_vec();
+                    Ok(object)
+                };
+                let list = |object: &Object| list(object, args.animation.unwrap_or(0));
+                let key = args.game.json.then_some("objects");
+                listing::list_all(game, key, &sources, decode, list)
             }
-        },
-    )
+        }
+    })
 }
 
 fn animations<'a>(args: &Args, object: &'a Object) -> Result<&'a [Animation]> {
@@ -90,8 +82,8 @@ fn animations<'a>(args: &Args, object: &'a Object) -> Result<&'a [Animation]> {
 fn open(decoder: &Decoder, source: &ObjectSource) -> Result<Sprite> {
     let sprite = decoder.sprite(source)?;
     sprite.object().warnings.iter().for_each(print::warning);
-    common::note_readings(&sprite.object().readings);
-    common::note_greys(source.palette);
+    listing::note_readings(&sprite.object().readings);
+    listing::note_greys(source.palette);
     Ok(sprite)
 }
 
@@ -101,10 +93,10 @@ fn draw(args: &Args, sprite: &Sprite, path: &Path) -> Outcome {
             let (picture, [x, y]) =
                 sprite.keyframe(nth(&animation.keyframes, index, "keyframe")?)?;
             let (width, height) = (picture.width(), picture.height());
-            let what = format_args!(
+            let what = &format!(
                 "{width}x{height} pixels, with the top left corner at {x},{y} from the object"
             );
-            args.picture.write(path, &picture.to_png()?, what)
+            args.picture.write(path, &picture, what)
         }
         ([animation], None) if args.animate => write_animation(args, sprite, animation, path),
         _ if args.animate => {
@@ -116,8 +108,10 @@ fn draw(args: &Args, sprite: &Sprite, path: &Path) -> Outcome {
 
 fn write_animation(args: &Args, sprite: &Sprite, animation: &Animation, path: &Path) -> Outcome {
     let keyframes = counted(animation.keyframes.len(), "keyframe");
-    let what = format_args!("{keyframes} over {}", counted(animation.frames() as usize, "frame"));
-    args.picture.write(path, &sprite.animated_png(animation)?, what)
+    let what = &format!("{keyframes} over {}", counted(animation.frames() as usize, "frame"));
+    png::write(path, args.picture.overwrite(), what, |out| {
+        sprite.write_animated_png(animation, out)
+    })
 }
 
 fn write_sheet(args: &Args, sprite: &Sprite, animations: &[Animation], path: &Path) -> Outcome {
@@ -125,8 +119,8 @@ fn write_sheet(args: &Args, sprite: &Sprite, animations: &[Animation], path: &Pa
     let columns = animations.iter().map(|animation| animation.keyframes.len()).fold(1, usize::max);
     let (width, height) =
         (sheet.width() as usize / columns, sheet.height() as usize / animations.len());
-    let what = format_args!("cells of {width}x{height} pixels, with the object at {x},{y} in each");
-    args.picture.write(path, &sheet.to_png()?, what)
+    let what = &format!("cells of {width}x{height} pixels, with the object at {x},{y} in each");
+    args.picture.write(path, &sheet, what)
 }
 
 fn draw_all(
@@ -155,13 +149,13 @@ fn draw_all(
     };
     let mut any_failure = false;
     for source in sources {
-        any_failure |= input::failed(common::naming(game, draw_one(source)))?;
+        any_failure |= input::failed(naming(game, draw_one(source)))?;
     }
     if any_failure { Err(Failure::Reported) } else { Ok(()) }
 }
 
 fn list(object: &Object, first_index: usize) -> Result<()> {
-    common::heading("Object", object.name.as_deref(), object.address)?;
+    listing::heading("Object", object.name.as_deref(), object.address)?;
     field(
         "scripts",
         format_args!("{} at creation, {} every frame", object.creation_script, object.frame_script),
@@ -171,7 +165,7 @@ fn list(object: &Object, first_index: usize) -> Result<()> {
     let (first, loaded) = (object.first_animation, object.animations_to_load);
     field("animations", format_args!("starts with {first}, loads {loaded} at creation"))?;
     field("unknown", unknown(&object.unknown))?;
-    common::list_readings(&object.readings)?;
+    listing::list_readings(&object.readings)?;
     object.warnings.iter().try_for_each(|warning| field("warning", warning))?;
     for (index, animation) in (first_index..).zip(&object.animations) {
         let (number, frames) = (animation.number, counted(animation.frames() as usize, "frame"));
@@ -188,7 +182,7 @@ fn list(object: &Object, first_index: usize) -> Result<()> {
         for keyframe in &animation.keyframes {
             field(
                 &keyframe.address.to_string(),
-                common::joined(keyframe.subsprites.iter().map(subsprite)),
+                listing::joined(keyframe.subsprites.iter().map(subsprite)),
             )?;
         }
     }
@@ -209,14 +203,14 @@ fn keyframe_cells(keyframe: &Keyframe) -> [String; 8] {
         keyframe
             .graphics_address
             .map_or_else(|| format!("+{:#x}", keyframe.graphics_offset), |at| at.to_string()),
-        common::or_dash(sound),
+        listing::or_dash(sound),
         unknown(&keyframe.unknown) + &trailer,
     ]
 }
 
 /// In the form `16x32-8+4`: the size, then the offset.
 fn subsprite(part: &Subsprite) -> String {
-    let flags = common::flags(&[
+    let flags = listing::flags(&[
         (part.bpp == 8, "8-bit"),
         (part.flip_x, "flip-x"),
         (part.flip_y, "flip-y"),

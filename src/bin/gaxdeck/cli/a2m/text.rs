@@ -1,12 +1,13 @@
 //! `gaxdeck a2m text`.
 
-use gaxdeck::a2m::{Decoder, TextRecord};
+use gaxdeck::a2m::{Decoder, Reading, TextRecord};
 use gaxdeck::{Address, Result};
 use serde_json::json;
 
-use super::common::{self, GameArgs};
+use super::args::GameArgs;
+use super::listing;
 use crate::cli::outcome::Outcome;
-use crate::cli::print::{self, Table, counted};
+use crate::cli::print::{self, counted};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -26,6 +27,12 @@ pub(crate) struct Args {
     decode: Option<Box<[u8]>>,
 }
 
+#[derive(serde::Serialize)]
+struct Report {
+    text: Vec<TextRecord>,
+    readings: Vec<Reading>,
+}
+
 /// Takes bytes as hex editors and source code write them.
 fn parse_hex(text: &str) -> std::result::Result<Box<[u8]>, String> {
     let mut bytes = Vec::new();
@@ -42,26 +49,22 @@ pub(super) fn run(args: &Args) -> Outcome {
     if args.encode.is_some() || args.decode.is_some() {
         return Ok(convert(args)?);
     }
-    args.game.with_decoder(
-        args.at.is_some(),
-        |_| {},
-        |game, decoder| {
-            let mut records = args.at.map_or_else(|| decoder.all_text(), |at| decoder.text(at))?;
-            if let Some(wanted) = args.find.as_deref().map(str::to_lowercase) {
-                records.retain(|record| record.text.to_lowercase().contains(&wanted));
-            }
-            let readings = decoder.text_readings();
-            if args.game.json {
-                common::json(game, &json!({ "text": records, "readings": readings }))?;
-            } else if records.is_empty() {
-                print::note("no text record was found");
-            } else {
-                records.chunk_by(|a, b| a.bank == b.bank).try_for_each(list_bank)?;
-                print::line(format_args!("readings: {}", common::joined(&readings)))?;
-            }
-            Ok(())
-        },
-    )
+    args.game.with_decoder(args.at.is_some(), |game, decoder| {
+        let mut records = args.at.map_or_else(|| decoder.all_text(), |at| decoder.text(at))?;
+        if let Some(wanted) = args.find.as_deref().map(str::to_lowercase) {
+            records.retain(|record| record.text.to_lowercase().contains(&wanted));
+        }
+        let readings = decoder.text_readings();
+        if args.game.json {
+            listing::json(game, &Report { text: records, readings })?;
+        } else if records.is_empty() {
+            print::note("no text record was found");
+        } else {
+            records.chunk_by(|a, b| a.bank == b.bank).try_for_each(list_bank)?;
+            print::line(format_args!("readings: {}", listing::joined(&readings)))?;
+        }
+        Ok(())
+    })
 }
 
 fn convert(args: &Args) -> Result<()> {
@@ -73,29 +76,24 @@ fn convert(args: &Args) -> Result<()> {
     };
     let text = decoder.decode_text(&stream)?;
     if args.game.json {
-        let stream = common::hex(&stream).replace(' ', "");
+        let stream = listing::hex(&stream).replace(' ', "");
         print::json(&json!({ "text": text, "stream": stream, "readings": decoder.text_readings() }))
     } else if args.encode.is_some() {
-        print::line(common::hex(&stream))
+        print::line(listing::hex(&stream))
     } else {
         print::line(text)
     }
 }
 
+/// Not a table, which would pad every row to the longest text.
 fn list_bank(bank: &[TextRecord]) -> Result<()> {
     print::line(format_args!("Text bank at {}: {}", bank[0].bank, counted(bank.len(), "record")))?;
-    let mut headings = vec!["Address", ">Font", ">Palette", ">Portrait"];
-    let prefixed = bank.iter().any(|record| record.prefix.is_some());
-    headings.extend(prefixed.then_some("Prefix").into_iter().chain(["Text"]));
-    let mut table = Table::new(&headings);
-    for record in bank {
-        let mut cells = vec![record.address.to_string()];
-        cells.extend([record.font, record.palette, record.portrait].map(|field| field.to_string()));
-        cells.extend(
-            prefixed.then(|| common::or_dash(record.prefix.map(|word| format!("{word:08x}")))),
-        );
-        table.row(cells.into_iter().chain([record.text.clone()]));
+    let heading = if bank.iter().any(|it| it.prefix.is_some()) { "Prefix    " } else { "" };
+    print::line(format_args!("Address     Font  Palette  Portrait  {heading}Text"))?;
+    for TextRecord { address, font, palette, portrait, prefix, text, .. } in bank {
+        let prefix = prefix.map_or(String::new(), |word| format!("{word:08x}  "));
+        let row = format!("{address}  {font:4}  {palette:7}  {portrait:8}  {prefix}{text}");
+        print::line(row.trim_end())?;
     }
-    table.print()?;
     print::line("")
 }

@@ -3,9 +3,11 @@
 use gaxdeck::a2m::{Decoder, MetatileEntry, Picture, Tilemap, TilemapSource};
 use gaxdeck::{Address, Result};
 
-use super::common::{self, GameArgs, PictureArgs, field};
+use super::args::{GameArgs, PictureArgs};
+use super::listing::{self, field};
 use super::palette;
 use super::place::{self, Place};
+use super::refusal;
 use crate::cli::outcome::Outcome;
 use crate::cli::print;
 
@@ -61,29 +63,19 @@ impl GraphicsArgs {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    args.game.with_decoder(
-        Place::is_address(args.at.as_ref()),
-        |_| {},
-        |game, decoder| {
-            let mut sources = place::chosen(args.at.as_ref(), decoder.settings().tilemaps.clone())?;
-            sources
-                .iter_mut()
-                .try_for_each(|source| args.graphics.apply(source, args.tiles, decoder))?;
-            let Some(path) = &args.picture.output else {
-                let key = args.game.json.then_some("tilemaps");
-                return common::list_all(
-                    game,
-                    key,
-                    &sources,
-                    |source| decoder.tilemap(source),
-                    list,
-                );
-            };
-            let picture = draw(decoder, place::only(&sources, "--output")?, "--tiles")?;
-            let size = format_args!("{}x{} pixels", picture.width(), picture.height());
-            args.picture.write(path, &picture.to_png()?, size)
-        },
-    )
+    args.game.with_decoder(Place::is_address(args.at.as_ref()), |game, decoder| {
+        let mut sources = place::chosen(args.at.as_ref(), decoder.settings().tilemaps.clone())?;
+        sources
+            .iter_mut()
+            .try_for_each(|source| args.graphics.apply(source, args.tiles, decoder))?;
+        let Some(path) = &args.picture.output else {
+            let key = args.game.json.then_some("tilemaps");
+            return listing::list_all(game, key, &sources, |source| decoder.tilemap(source), list);
+        };
+        let picture = draw(decoder, place::only(&sources, "--output")?, "--tiles")?;
+        let size = &format!("{}x{} pixels", picture.width(), picture.height());
+        args.picture.write(path, &picture, size)
+    })
 }
 
 /// Draws a tilemap and says what the picture rests on.
@@ -92,16 +84,16 @@ pub(super) fn draw(decoder: &Decoder, source: &TilemapSource, tiles_flag: &str) 
     if source.tiles.is_none() && !map.compressed {
         let message =
             format!("nothing points to a tilemap's tiles: give their address with {tiles_flag}");
-        return Err(common::refusal(message));
+        return Err(refusal(message));
     }
     let picture = decoder.draw_tilemap(source)?;
-    common::note_readings(&map.readings);
-    common::note_greys(source.palette);
+    listing::note_readings(&map.readings);
+    listing::note_greys(source.palette);
     Ok(picture)
 }
 
 fn list(map: &Tilemap) -> Result<()> {
-    common::heading("Tilemap", map.name.as_deref(), map.address)?;
+    listing::heading("Tilemap", map.name.as_deref(), map.address)?;
     let [across, down] = map.metatile_size_in_tiles;
     field("size", format_args!("{}x{} metatiles of {across}x{down} tiles", map.width, map.height))?;
     field("flags", format_args!("{:#04x}", map.flags))?;
@@ -115,8 +107,8 @@ fn list(map: &Tilemap) -> Result<()> {
     )?;
     field("read offset", map.read_offset)?;
     field("relative", format_args!("{:#x}", map.relative_address))?;
-    field("unknown", common::unknown(&map.unknown))?;
-    common::list_readings(&map.readings)?;
+    field("unknown", listing::unknown(&map.unknown))?;
+    listing::list_readings(&map.readings)?;
     if let Some(start) = &map.compression {
         field(
             "cells",
@@ -126,14 +118,14 @@ fn list(map: &Tilemap) -> Result<()> {
             ),
         )?;
         let (bytes, count, size) =
-            (common::hex(&start.unknown_bytes), start.command_count, start.unpacked_size);
+            (listing::hex(&start.unknown_bytes), start.command_count, start.unpacked_size);
         return field(
             "",
             format_args!("unknown bytes {bytes}, {count} commands, perhaps {size} bytes unpacked"),
         );
     }
     field("cells", format_args!("at {}", map.data_address))?;
-    common::list_cells(&map.cells)?;
+    listing::list_cells(&map.cells)?;
     let Some(address) = map.metatiles_address else {
         return field("metatiles", "not found: give --metatiles or --asset-base");
     };
@@ -147,6 +139,6 @@ fn list(map: &Tilemap) -> Result<()> {
 }
 
 fn entry(entry: &MetatileEntry) -> String {
-    let flips = common::flags(&[(entry.flip_x, "x"), (entry.flip_y, "y")]).replace(", ", "");
+    let flips = listing::flags(&[(entry.flip_x, "x"), (entry.flip_y, "y")]).replace(", ", "");
     format!("{:>5}/{:<4}", entry.tile, format!("{}{flips}", entry.palette_row))
 }

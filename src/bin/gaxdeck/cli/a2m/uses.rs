@@ -8,7 +8,7 @@ use gaxdeck::{Address, Result};
 use serde::Serialize;
 use serde_json::json;
 
-use super::common::{self, joined, or_dash};
+use super::listing::{self, joined, or_dash};
 use crate::cli::print::{self, Table, counted};
 
 /// A use, as it is listed under its song or effect.
@@ -92,8 +92,15 @@ fn table_json(uses: &SoundUses) -> serde_json::Value {
 pub(super) fn list_all(game: &Game, uses: &SoundUses, as_json: bool) -> Result<()> {
     let (songs, effects) = (song_lines(game, uses), effect_lines(uses));
     if as_json {
-        let all = json!({ "effect_table": table_json(uses), "songs": songs, "effects": effects, "scenes": uses.scenes });
-        return common::json(game, &all);
+        #[derive(Serialize)]
+        struct Report<'a> {
+            effect_table: serde_json::Value,
+            songs: Vec<SongLine<'a>>,
+            effects: Vec<EffectLine<'a>>,
+            scenes: &'a [Scene],
+        }
+        let (effect_table, scenes) = (table_json(uses), &uses.scenes);
+        return listing::json(game, &Report { effect_table, songs, effects, scenes });
     }
     let mut table = Table::new(&[">Song", ">Game", "Title", "Used in"]);
     for line in &songs {
@@ -132,7 +139,7 @@ fn add_rows(table: &mut Table, mut cells: [String; 3], uses: &[Use<'_>]) {
 /// The scenes, each with its sounds in order.
 pub(super) fn list_scenes(game: &Game, uses: &SoundUses, as_json: bool) -> Result<()> {
     if as_json {
-        return common::json(
+        return listing::json(
             game,
             &json!({ "effect_table": table_json(uses), "scenes": uses.scenes }),
         );
@@ -143,7 +150,7 @@ pub(super) fn list_scenes(game: &Game, uses: &SoundUses, as_json: bool) -> Resul
     }
     for scene in &uses.scenes {
         print::line(format_args!("{scene}: {}", counted(scene.frames as usize, "frame")))?;
-        common::list_readings(&scene.readings)?;
+        listing::list_readings(&scene.readings)?;
         let mut table = Table::new(&[">Frame", "Address", "Sound", ">Game", "Is", ""]);
         for used in &scene.uses {
             table.row([

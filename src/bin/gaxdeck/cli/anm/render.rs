@@ -1,16 +1,14 @@
 //! `gaxdeck anm render`.
 
-use std::io::{self, IsTerminal};
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 
 use gaxdeck::anm::Layout;
-use gaxdeck::files::{OutputFile, Overwrite};
+use gaxdeck::files::Overwrite;
 
 use super::scene::{Scene, with_machine};
 use crate::cli::outcome::{Failure, Outcome};
-use crate::cli::print;
-use crate::cli::save::is_stdout;
+use crate::cli::png;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -69,22 +67,16 @@ fn color(text: &str) -> Result<[u8; 3], &'static str> {
 }
 
 impl Args {
-    fn format(&self) -> Outcome<Format> {
-        let extension = self.output.extension().map(|found| found.to_string_lossy().to_lowercase());
-        match extension.as_deref() {
-            None | Some("png") => Ok(self.format.unwrap_or(Format::Png)),
-            Some("apng") => Ok(self.format.unwrap_or(Format::Apng)),
-            Some(other) => Err(Failure::Usage(format!(
-                "only PNG is written, so the name must end in .png or .apng, not .{other}"
-            ))),
-        }
+    fn format(&self) -> Format {
+        let animated = png::extension(&self.output).is_some_and(|found| found == "apng");
+        self.format.unwrap_or(if animated { Format::Apng } else { Format::Png })
     }
 
     fn layout(&self, frames: u32) -> Outcome<Layout> {
         let &Self { from, every, per_row, .. } = self;
         let usage = |message: &str| Err(Failure::Usage(message.into()));
         let first = from.unwrap_or(u32::from(frames > 1));
-        match self.format()? {
+        match self.format() {
             Format::Sheet => Ok(Layout::Sheet { from: first, every, per_row }),
             _ if per_row.is_some() => usage("--per-row needs --format sheet"),
             Format::Apng => {
@@ -105,18 +97,11 @@ pub(super) fn run(args: &Args) -> Outcome {
         (case.width, case.height) = (Some(width), Some(height));
     }
     case.background = args.background.unwrap_or(case.background);
-    if is_stdout(&args.output) {
-        if io::stdout().is_terminal() {
-            return Err(Failure::Usage("a PNG file is not for a terminal: redirect it".into()));
-        }
-        return with_machine(&case, |machine| case.render(machine, layout, io::stdout().lock()));
-    }
-    let overwrite = Overwrite::replace_if(args.force);
-    with_machine(&case, |machine| {
-        let mut output = OutputFile::create(&args.output, overwrite)?;
-        case.render(machine, layout, &mut output)?;
-        output.finish()
-    })?;
-    print::note(format_args!("Wrote {}", args.output.display()));
-    Ok(())
+    let what = match layout {
+        Layout::Sheet { from, .. } | Layout::Animation { from, .. } => format!("from frame {from}"),
+        _ => format!("frame {}", case.frames.saturating_sub(1)),
+    };
+    png::write(&args.output, Overwrite::replace_if(args.force), &what, |out| {
+        with_machine(&case, |machine| case.render(machine, layout, out))
+    })
 }

@@ -135,10 +135,10 @@ impl Scene {
 pub(super) fn with_machine(
     case: &Case,
     job: impl FnOnce(&mut Machine) -> gaxdeck::Result<()>,
-) -> Outcome {
+) -> gaxdeck::Result<()> {
     let file = AnmFile::open(&case.file)?;
     let mut machine = Machine::new(&file, case.settings)?;
     let outcome = job(&mut machine);
     machine.warnings().iter().for_each(print::warning);
-    Ok(outcome?)
+    outcome
 }

@@ -20,12 +20,12 @@ pub(crate) struct Args {
 pub(super) fn run(args: &Args) -> Outcome {
     let case = args.scene.case()?;
     let columns: Vec<_> = args.columns.iter().map(|name| name.trim()).collect();
-    with_machine(&case, |machine| {
+    Ok(with_machine(&case, |machine| {
         let out = io::stdout().lock();
         if args.json {
             case.trace_json(machine, &columns, out)
         } else {
             case.trace_csv(machine, &columns, out)
         }
-    })
+    })?)
 }
