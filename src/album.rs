@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::export::audio::{Metadata, Recording};
 use crate::game::{Game, Track};
 use crate::render::{Ending, Length, RenderOptions};
-use crate::text::printable;
+use crate::text::{self, printable};
 
 /// A song with its tags, to be written or played.
 ///
@@ -22,12 +22,12 @@ pub fn recording(game: &Game, track: &Track, options: &RenderOptions) -> Recordi
         album: album.to_owned(),
         track: Some(track.number),
     };
+    recording.origin = Some(format!("{}, song {}", game.location().display(), track.number));
     let Some(tags) = track.tags() else { return recording };
     let options = &mut recording.options;
     options.gain *= tags.volume() as f32;
-    if let Some(length) =
-        tags.length().filter(|_| options.length.is_none() && options.ending == Ending::Auto)
-    {
+    let has_own_end = options.length.is_some() || options.ending != Ending::Auto;
+    if let Some(length) = tags.length().filter(|length| !length.is_zero() && !has_own_end) {
         let fade = options.fade.unwrap_or(tags.fade());
         options.fade = Some(fade);
         options.length =
@@ -99,6 +99,7 @@ impl NameTemplate {
                 None if game.has_game_numbers() => "unused".into(),
                 None => "unknown".into(),
             },
+            Field::Title if self.has_a_number() => unnumbered_title(track).to_owned(),
             Field::Title => track.title.clone(),
             Field::Artist => track.artist.clone(),
             Field::Game => game.name().to_owned(),
@@ -109,6 +110,21 @@ impl NameTemplate {
             .map(|(text, field)| format!("{text}{}", field.map(value).unwrap_or_default()))
             .collect()
     }
+
+    fn has_a_number(&self) -> bool {
+        self.0.iter().any(|(_, field)| matches!(field, Some(Field::Number | Field::GameNumber)))
+    }
+}
+
+/// The title, less the `02 ` or `102 - ` of one that was taken from a numbered minigsf's name.
+fn unnumbered_title(track: &Track) -> &str {
+    let title = &*track.title;
+    let stem = track.rip.as_ref().and_then(|rip| rip.file_name.file_stem());
+    let is_file_name = stem.is_some_and(|stem| text::decode(stem.as_encoded_bytes()) == title);
+    let rest = title.trim_start_matches(|c: char| c.is_ascii_digit());
+    let name = rest.trim_start_matches([' ', '-', '.', '_']);
+    let is_numbered = matches!(title.len() - rest.len(), 2 | 3) && name != rest && !name.is_empty();
+    if is_file_name && is_numbered { name } else { title }
 }
 
 /// An `.m3u8` playlist of files that lie beside it, each given by name, tags and seconds.

@@ -1,7 +1,7 @@
 //! Text from files, made safe for terminals and file systems.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use encoding_rs::{Encoding, WINDOWS_1252};
@@ -49,6 +49,8 @@ pub fn parse_time(text: &str) -> Option<Duration> {
 #[derive(Debug, Default)]
 pub struct FileNames {
     taken: HashSet<String>,
+    /// How far each wanted name has been counted, so that thousands of twins stay quick.
+    copies: HashMap<String, usize>,
 }
 
 impl FileNames {
@@ -56,9 +58,9 @@ impl FileNames {
     pub fn unique(&mut self, wanted: &str) -> String {
         let stem = safe_stem(wanted);
         let mut name = stem.clone();
-        let mut copy = 1;
+        let copy = self.copies.entry(stem.to_lowercase()).or_insert(1);
         while !self.taken.insert(name.to_lowercase()) {
-            copy += 1;
+            *copy += 1;
             name = format!("{stem} ({copy})");
         }
         name

@@ -1,16 +1,17 @@
 //! Cue sheets: a [`Cue`] as a JSON file.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::json::{SongName, WrittenEvent, parse_error};
+use super::json::{SongName, WrittenCall, WrittenEvent, parse_error};
 use super::{Cue, Event};
-use crate::engine::{Params, Setup};
+use crate::engine::{Flags, Params, Setup};
 use crate::error::{Error, Result};
-use crate::gax::{Driver, FxBank, Reader, Song};
+use crate::gax::{Contents, Driver, FxBank, Generation, Reader, Song};
 use crate::image::{Address, Image};
 use crate::{files, text};
 
@@ -138,25 +139,8 @@ impl Sheet {
                 listed_bank(address).map_or_else(|| reader.fx_bank(address).map(Arc::new), Ok)
             })
             .transpose()?;
-        let mut known = songs.to_vec();
-        let mut find = |name: SongName| match name {
-            SongName::Number(number) => {
-                songs.get(number.wrapping_sub(1)).cloned().ok_or_else(|| {
-                    Error::request(format!(
-                        "there is no song {number}: the songs are 1 to {}",
-                        songs.len()
-                    ))
-                })
-            }
-            SongName::Address(address) => {
-                if let Some(song) = known.iter().find(|song| song.address == address) {
-                    return Ok(Arc::clone(song));
-                }
-                let song = Arc::new(reader.song(address)?);
-                known.push(Arc::clone(&song));
-                Ok(song)
-            }
-        };
+        let mut named = NamedSongs::new(songs, reader);
+        let mut find = |name| named.find(name);
         let song = self.song.map(&mut find).transpose()?;
         let events = self.events.iter().map(|event| {
             let call = event
@@ -189,6 +173,8 @@ impl Sheet {
             fx_bank
                 .is_some_and(|fx| u8::try_from(id).is_ok_and(|id| fx.bank.instrument(id).is_none()))
         };
+        let has_filter = cue.setup.params.flags.contains(Flags::LOWPASS)
+            && cue.driver().is_some_and(|driver| driver.generation() == Generation::Gax2);
         [
             first("no effect can play, because the sheet names no `fx_bank`", &|event| {
                 starts(event, &|_| fx_bank.is_none())
@@ -200,6 +186,9 @@ impl Sheet {
             first("the original of this driver version lacks this call", &|event| {
                 cue.driver().is_some_and(|driver| !driver.is_at_least(event.call.first_version()))
             }),
+            first("only GAX 2 with the flag `lowpass` has a filter", &|event| {
+                !has_filter && matches!(event.call, WrittenCall::FilterDepth { depth: 1.. })
+            }),
             first("this call comes after the sheet's last frame", &|event| {
                 self.frames.is_some_and(|end| event.frame >= end)
             }),
@@ -207,6 +196,45 @@ impl Sheet {
         .into_iter()
         .flatten()
         .collect()
+    }
+}
+
+/// The songs that a sheet may name: those that were listed, and any that an address leads to.
+struct NamedSongs<'a> {
+    listed: &'a [Arc<Song>],
+    by_address: HashMap<Address, Arc<Song>>,
+    reader: Reader<'a>,
+}
+
+impl<'a> NamedSongs<'a> {
+    fn new(listed: &'a [Arc<Song>], reader: Reader<'a>) -> Self {
+        // A game of several files can have two songs at one address, and the first is meant.
+        let by_address = listed.iter().rev().map(|song| (song.address, Arc::clone(song))).collect();
+        Self { listed, by_address, reader }
+    }
+
+    fn find(&mut self, name: SongName) -> Result<Arc<Song>> {
+        match name {
+            SongName::Number(number) => {
+                self.listed.get(number.wrapping_sub(1)).cloned().ok_or_else(|| {
+                    let count = self.listed.len();
+                    Error::request(format!("there is no song {number}: the songs are 1 to {count}"))
+                })
+            }
+            SongName::Address(address) => self.at(address),
+        }
+    }
+
+    fn at(&mut self, address: Address) -> Result<Arc<Song>> {
+        if let Some(song) = self.by_address.get(&address) {
+            return Ok(Arc::clone(song));
+        }
+        if self.by_address.len() >= Contents::MAX_SONGS {
+            return Err(Error::limit(format!("over the limit of {} songs", Contents::MAX_SONGS)));
+        }
+        let song = Arc::new(self.reader.song(address)?);
+        self.by_address.insert(address, Arc::clone(&song));
+        Ok(song)
     }
 }
 

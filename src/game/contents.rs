@@ -13,7 +13,7 @@ use crate::image::{Address, Image};
 use crate::source::{Source, cartridge, gax_file};
 
 /// The most headers that a `GAX!` file may list. The largest known file has 24.
-const MAX_LISTED_HEADERS: usize = 4096;
+const MAX_LISTED_HEADERS: usize = gax::Contents::MAX_SONGS + gax::Contents::MAX_FX_BANKS;
 /// A GSF with no more data than this holds no music for any driver.
 const MAX_PATCH_LEN: usize = 64;
 
@@ -138,13 +138,17 @@ impl Contents {
         let driver = driver.cloned().unwrap_or_else(|| Layout::Gax304.usual_driver());
         let mut found = gax::Contents::default();
         let mut main = Image::new(Address(0), Vec::new());
+        let mut bank_memory = 0;
         for file in files {
             match file {
                 Ok(image) => {
                     if found.songs.is_empty() {
                         main = image.clone();
                     }
-                    read_listed(&image, &driver, &mut found)?;
+                    let mut reader = Reader::new(&image, Some(&driver));
+                    reader.bank_memory = bank_memory;
+                    read_listed(&image, &mut reader, &mut found)?;
+                    bank_memory = reader.bank_memory;
                 }
                 Err(error) => found.damaged.push(error),
             }
@@ -154,15 +158,14 @@ impl Contents {
 }
 
 /// Reads the headers that a `GAX!` file lists.
-fn read_listed(image: &Image, driver: &Driver, found: &mut gax::Contents) -> Result<()> {
-    let mut reader = Reader::new(image, Some(driver));
+fn read_listed(image: &Image, reader: &mut Reader<'_>, found: &mut gax::Contents) -> Result<()> {
     let mut seen = HashSet::new();
     // What follows the list can look like an offset too, so an entry counts as damaged only if a
     // good one follows it or it is the first.
     let mut doubtful = Vec::new();
     for (index, address) in gax_file::headers(image).enumerate() {
         if index == MAX_LISTED_HEADERS {
-            return Err(Error::limit(format!("over the limit of {MAX_LISTED_HEADERS} songs")));
+            return Err(Error::limit(format!("over the limit of {MAX_LISTED_HEADERS} headers")));
         }
         let outcome = match reader.fx_bank(address) {
             Ok(bank) => {
@@ -181,6 +184,7 @@ fn read_listed(image: &Image, driver: &Driver, found: &mut gax::Contents) -> Res
             Err(error) if index == 0 => found.damaged.push(error),
             Err(error) => doubtful.push(error),
         }
+        found.check_counts()?;
     }
     Ok(())
 }

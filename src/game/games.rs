@@ -101,7 +101,7 @@ impl Games {
         let is_fault = |error: &&Error| error.kind() != ErrorKind::Unsupported;
         let error = match found {
             (Some(mut game), None) => {
-                game.warnings.extend(errors.iter().filter(is_fault).map(Error::to_string));
+                game.warn(errors.iter().filter(is_fault).map(Error::to_string));
                 return Ok(game);
             }
             (Some(first), Some(second)) => {

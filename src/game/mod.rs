@@ -72,6 +72,7 @@ pub struct Game {
     tags: Option<Tags>,
     is_trimmed: bool,
     warnings: Vec<String>,
+    unlisted_warnings: usize,
 }
 
 impl Game {

@@ -96,6 +96,7 @@ impl Opening<'_> {
             tags,
             is_trimmed,
             warnings,
+            unlisted_warnings: 0,
         };
         if let Some(driver) = &self.options.driver {
             game.check_driver(driver)?;
@@ -146,7 +147,8 @@ impl Game {
     }
 
     fn take_effects_from(&mut self, file: &Path) -> Result<()> {
-        let banks = Self::open(file, &OpenOptions::default())?.fx_banks;
+        let options = OpenOptions { driver: self.options.driver.clone(), ..OpenOptions::default() };
+        let banks = Self::open(file, &options)?.fx_banks;
         let Some(first) = banks.first() else {
             return Err(Error::request("it has no effect bank for --fx-file").in_file(file));
         };
@@ -223,10 +225,16 @@ impl Game {
                     .map(|warning| format!("the effects at {}: {warning}", fx.address)),
             );
         }
-        if all.len() > MAX_WARNINGS {
-            let more = all.split_off(MAX_WARNINGS - 1).len();
-            all.push(format!("and {more} more warnings"));
+        self.warn(all);
+    }
+
+    /// Adds warnings. Past the limit, the last one only counts the rest.
+    pub(super) fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
+        self.warnings.pop_if(|_| self.unlisted_warnings > 0);
+        self.warnings.extend(warnings);
+        if self.warnings.len() + self.unlisted_warnings > MAX_WARNINGS {
+            self.unlisted_warnings += self.warnings.split_off(MAX_WARNINGS - 1).len();
+            self.warnings.push(format!("and {} more warnings", self.unlisted_warnings));
         }
-        self.warnings = all;
     }
 }

@@ -46,6 +46,7 @@ pub(super) fn contents(gsf: Gsf, driver: Option<&Driver>) -> Result<Contents> {
         .map(|file| file.patch.as_ref().map_or(Ok(None), |patch| songs.named_by(patch)))
         .collect::<Result<Vec<_>>>()?;
     let found = songs.found;
+    found.check_counts()?;
     let is_trimmed = found.banners.is_empty()
         && found.songs.iter().all(|song| song.title.is_empty() && song.artist.is_empty());
     let container = if is_set { Container::GsfSet } else { Container::Gsf };

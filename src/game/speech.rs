@@ -12,7 +12,7 @@ const FRAME_LEN: usize = 33;
 #[non_exhaustive]
 pub struct Speech<'a> {
     /// The effect bank that holds it.
-    pub bank: Address,
+    pub fx_bank: Address,
     /// Its number, and where it lies.
     pub clip: SpeechClip,
     /// Its whole GSM 06.10 frames, which is all that a `.gsm` file holds.
@@ -50,7 +50,7 @@ impl Game {
             .map(|(fx, clip)| {
                 let data = fx.bank.image.tail(clip.address);
                 let len = data.len().min(clip.len as usize);
-                Speech { bank: fx.address, clip, gsm: &data[..len - len % FRAME_LEN] }
+                Speech { fx_bank: fx.address, clip, gsm: &data[..len - len % FRAME_LEN] }
             })
             .collect()
     }

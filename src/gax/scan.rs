@@ -8,11 +8,6 @@ use super::{Driver, FxBank, Song};
 use crate::error::{Error, ErrorKind, Result};
 use crate::image::{Address, Image};
 
-/// The most songs in one image. The largest soundtracks have about a hundred.
-const MAX_SONGS: usize = 4096;
-/// The most effect banks in one image. A game has one or two.
-const MAX_FX_BANKS: usize = 256;
-
 /// The GAX data of one image.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
@@ -25,6 +20,24 @@ pub struct Contents {
     pub banners: Vec<Driver>,
     /// Songs that were recognised but are too damaged to read.
     pub damaged: Vec<Error>,
+}
+
+impl Contents {
+    /// The most songs in one game. The largest soundtracks have about a hundred.
+    pub(crate) const MAX_SONGS: usize = 4096;
+    /// The most effect banks in one game, which has one or two.
+    pub(crate) const MAX_FX_BANKS: usize = 256;
+
+    pub(crate) fn check_counts(&self) -> Result<()> {
+        let over = |limit, what| Err(Error::limit(format!("over the limit of {limit} {what}")));
+        if self.songs.len() + self.damaged.len() > Self::MAX_SONGS {
+            return over(Self::MAX_SONGS, "songs");
+        }
+        if self.fx_banks.len() > Self::MAX_FX_BANKS {
+            return over(Self::MAX_FX_BANKS, "effect banks");
+        }
+        Ok(())
+    }
 }
 
 /// Finds every song and effect bank of every GAX version. `driver` overrides the image's banners
@@ -56,12 +69,7 @@ pub fn scan(image: &Image, driver: Option<&Driver>) -> Result<Contents> {
             Err(error) => found.damaged.push(error),
             Ok(()) => {}
         }
-        if found.songs.len() + found.damaged.len() > MAX_SONGS {
-            return Err(Error::limit(format!("over the limit of {MAX_SONGS} songs")));
-        }
-        if found.fx_banks.len() > MAX_FX_BANKS {
-            return Err(Error::limit(format!("over the limit of {MAX_FX_BANKS} effect banks")));
-        }
+        found.check_counts()?;
     }
     found.fx_banks.sort_by_key(|bank| bank.address);
     note_other_mixers(image, &mut found.songs);

@@ -9,6 +9,7 @@ mod resample;
 mod seam;
 mod seek;
 mod sound;
+mod take;
 
 use std::ops::Range;
 
@@ -19,10 +20,11 @@ use crate::cue::Cue;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::gax::FRAMES_PER_SECOND;
-use plan::{Plan, Take};
+use plan::Plan;
 use seam::Seam;
 use seek::Checkpoints;
 use sound::Sound;
+use take::Take;
 
 /// Renders a [`Cue`] as floating-point samples, a block at a time and in constant memory.
 #[derive(Debug)]
@@ -57,7 +59,7 @@ impl Renderer {
     ) -> Result<Self> {
         options.check()?;
         let plan = Plan::new(cue, options)?;
-        let take = Take::new(cue, &plan)?;
+        let take = Take::new(cue, plan.cuts)?;
         let sound = Sound::new(take.engine(), options, effects_may_play)?;
         let checkpoints = Checkpoints::new(&take, options.stem)?;
         let (block, options) = (Vec::new(), options.clone());

@@ -9,7 +9,7 @@ use crate::cue::Cue;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::gax::MixRate;
-use crate::mixer::{Mixed, Stem, StudioOptions};
+use crate::mixer::{Mixed, Stem, StudioOptions, studio};
 
 /// Which mixer makes the sound.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ pub enum Rate {
 
 impl Rate {
     /// The rates that can be asked for.
-    pub const RANGE: RangeInclusive<u32> = 8000..=192_000;
+    pub const RANGE: RangeInclusive<u32> = studio::RATES_HZ;
 }
 
 /// What happens after the last pass of a song that loops. One that stops always rings out.

@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use super::take::{Cuts, Take};
 use super::{Ending, Length, MixerKind, RenderOptions};
-use crate::cue::{Cue, Performance};
-use crate::engine::{Engine, Flags, Frame, Timing, VoiceId};
+use crate::cue::Cue;
+use crate::engine::{Flags, Timing, VoiceId};
 use crate::error::{Error, Result};
 use crate::gax::{FRAMES_PER_SECOND, Generation, Note, Song};
 
@@ -44,66 +45,13 @@ pub(super) struct Plan {
     pub(super) cuts: Cuts,
 }
 
-/// Where a rendering steps in to end a song, which the driver would play or hold for ever.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Cuts {
-    /// From this frame on, the song halts at the end of its pass.
-    last_pass: Option<u64>,
-    /// Held notes are released at this frame.
-    release: Option<u64>,
-}
-
-impl Cuts {
-    /// Whether the song is to halt after its first pass, which the driver's own flag can do too.
-    pub(super) fn halts_the_song(self) -> bool {
-        self.last_pass == Some(0)
-    }
-}
-
-/// A performance that follows a plan.
-#[derive(Debug, Clone)]
-pub(super) struct Take {
-    performance: Performance,
-    cuts: Cuts,
-}
-
-impl Take {
-    pub(super) fn new(cue: &Cue, plan: &Plan) -> Result<Self> {
-        Ok(Self { performance: Performance::new(cue)?, cuts: plan.cuts })
-    }
-
-    pub(super) fn engine(&self) -> &Engine {
-        &self.performance.engine
-    }
-
-    pub(super) fn engine_mut(&mut self) -> &mut Engine {
-        &mut self.performance.engine
-    }
-
-    pub(super) fn frame(&self) -> u64 {
-        self.engine().frames_played()
-    }
-
-    #[inline]
-    pub(super) fn step(&mut self) -> Frame<'_> {
-        let now = Some(self.frame());
-        if self.cuts.last_pass == now {
-            self.engine_mut().stop_at_end();
-        }
-        if self.cuts.release == now {
-            self.engine_mut().release_notes();
-        }
-        self.performance.step()
-    }
-}
-
 impl Plan {
     pub(super) fn new(cue: &Cue, options: &RenderOptions) -> Result<Self> {
         let start = frames_in(options.start);
         let never = f64::INFINITY..f64::INFINITY;
         let (fade_in, cuts) = (frames_in(options.fade_in), Cuts::default());
         let mut plan = Self { start, fade_in, fade: never, end: 0.0, looped: None, cuts };
-        let mut take = Take::new(cue, &plan)?;
+        let mut take = Take::new(cue, cuts)?;
         let timing =
             Timing::adjusted(take.engine().song(), cue.setup.params.speed_adjust.unwrap_or(0));
         let stops =
@@ -173,7 +121,7 @@ impl Plan {
     ) {
         self.end = limit;
         while (take.frame() as f64) < limit {
-            if take.performance.has_calls_left() {
+            if take.has_calls_left() {
                 take.step();
                 continue;
             }

@@ -2,7 +2,7 @@
 //!
 //! Reverb and filter remember sound, so an exact seek has to mix its way from an earlier state.
 
-use super::plan::Take;
+use super::take::Take;
 use crate::error::Result;
 use crate::mixer::{ExactMixer, Stem};
 

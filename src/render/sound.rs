@@ -1,8 +1,8 @@
 //! Either mixer, as a source of samples at the output's rate.
 
-use super::plan::Take;
 use super::resample::Converter;
 use super::seek::Checkpoints;
+use super::take::Take;
 use super::{MixerKind, Rate, RenderOptions, Streams};
 use crate::engine::{Engine, Frame};
 use crate::error::Result;

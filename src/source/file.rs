@@ -1,5 +1,7 @@
 //! A file, whether it is on disk, in memory or in an archive.
 
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs;
 use std::io::{BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -123,19 +125,21 @@ impl File {
     }
 
     /// The file that a `_lib` tag of this one names.
-    pub(super) fn library(&self, name: &str) -> Result<Self> {
-        if name.starts_with(['/', '\\']) || name.get(1..2) == Some(":") {
+    pub(super) fn library(&self, name: &str, folders: &mut Folders) -> Result<Self> {
+        let steps = name.split(['/', '\\']).filter(|step| !matches!(*step, "" | "."));
+        // On Windows a drive takes over even in the middle of a path.
+        let has_drive = steps.clone().any(|step| step.get(1..2) == Some(":"));
+        if name.starts_with(['/', '\\']) || has_drive {
             let message = format!("its library `{name}` has an absolute path, which is refused");
             return Err(self.blame(Error::malformed(message)));
         }
         let folder = self.location.parent().filter(|folder| *folder != Path::new(""));
         let folder = folder.unwrap_or(Path::new("."));
-        let steps = name.split(['/', '\\']).filter(|step| !matches!(*step, "" | "."));
         let found = match &self.place {
             Place::Member(archive, index) => {
                 archive.relative(*index, steps).map(|library| Self::member(archive, library))
             }
-            _ => find_on_disk(folder, steps).map(Self::on_disk),
+            _ => folders.find(folder, steps).map(Self::on_disk),
         };
         found.ok_or_else(|| {
             let message = format!(
@@ -147,19 +151,40 @@ impl File {
     }
 }
 
-/// Sets were made on Windows, so a name may differ from the tag in its case and its encoding.
-fn find_on_disk<'a>(folder: &Path, mut steps: impl Iterator<Item = &'a str>) -> Option<PathBuf> {
-    let found = steps.try_fold(folder.to_owned(), |folder, step| {
-        let exact = folder.join(step);
+/// Finds libraries on disk. Sets were made on Windows, so a name may differ from the tag in its
+/// case and its encoding.
+///
+/// It keeps the names in each folder that it has read, because all of a set's files ask the same.
+#[derive(Default)]
+pub(super) struct Folders(HashMap<PathBuf, HashMap<String, OsString>>);
+
+impl Folders {
+    fn find<'a>(
+        &mut self,
+        folder: &Path,
+        mut steps: impl Iterator<Item = &'a str>,
+    ) -> Option<PathBuf> {
+        let found = steps.try_fold(folder.to_owned(), |folder, step| self.child(&folder, step));
+        // Reading a pipe or a device might never end.
+        found.filter(|path| path.is_file())
+    }
+
+    fn child(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
+        let exact = folder.join(name);
         if exact.exists() {
             return Some(exact);
         }
-        let wanted = step.to_lowercase();
-        let names = fs::read_dir(&folder).ok()?.flatten().map(|entry| entry.file_name());
-        let fitting =
-            names.filter(|name| text::decode(name.as_encoded_bytes()).to_lowercase() == wanted);
-        fitting.min().map(|name| folder.join(name))
-    });
-    // Reading a pipe or a device might never end.
-    found.filter(|path| path.is_file())
+        let real = fs::canonicalize(folder).ok()?;
+        let names = self.0.entry(real).or_insert_with(|| names_by_lower_case(folder));
+        names.get(&name.to_lowercase()).map(|name| folder.join(name))
+    }
+}
+
+/// Of names that differ only in case, the first in order is kept.
+fn names_by_lower_case(folder: &Path) -> HashMap<String, OsString> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
+    names.sort();
+    let lower = |name: &OsString| text::decode(name.as_encoded_bytes()).to_lowercase();
+    names.into_iter().rev().map(|name| (lower(&name), name)).collect()
 }

@@ -13,7 +13,6 @@ mod gob;
 pub(crate) mod gsf;
 mod kind;
 pub(crate) mod listing;
-mod psf;
 mod sevenz;
 mod tags;
 mod zip;

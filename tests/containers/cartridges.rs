@@ -145,7 +145,7 @@ fn speech_is_listed_and_saved_as_whole_gsm_frames_but_is_no_sample() {
 
     let folder = Folder::new();
     let file = folder.add("a.gba", image);
-    let clips = json!([{ "number": 1, "effect": 257, "bank": "0x0800a33c", "address": "0x0800a500", "frames": 2 }]);
+    let clips = json!([{ "number": 1, "effect": 257, "fx_bank": "0x0800a33c", "address": "0x0800a500", "frames": 2 }]);
     assert_eq!(json_of(gaxdeck().args(["speech", "--json"]).arg(&file))["clips"], clips);
     assert_says(info_text(&file, &[]), &["and 1 speech clip at"]);
 

@@ -107,6 +107,7 @@ fn calls_that_cannot_be_heard_get_a_warning() {
             "speech, which is not played",
         ),
         (json!({ "events": [{ "frame": 3, "call": "backup_fx" }] }), "lacks this call"),
+        (json!({ "events": [{ "frame": 3, "call": "filter_depth", "depth": 9 }] }), "only GAX 2"),
         (json!({ "events": [{ "frame": 130, "call": "pause" }] }), "after the sheet's last frame"),
     ] {
         let output = cue(&edited("48-fx", changes)).assert().success().get_output().clone();

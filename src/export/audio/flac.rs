@@ -1,4 +1,4 @@
-//! FLAC files, encoded a block at a time.
+//! FLAC files, encoded a few blocks at a time on all cores.
 
 use std::io::{self, Write};
 
@@ -7,13 +7,16 @@ use flacenc::component::{BitRepr, MetadataBlockData, Stream, StreamInfo};
 use flacenc::config;
 use flacenc::error::{Verified, Verify};
 use flacenc::source::{Context, Fill, FrameBuf};
+use rayon::prelude::*;
 
-use super::{Depth, Metadata, Source};
+use super::{Blocks, Depth, Metadata};
 use crate::error::{Error, Result};
 use crate::render::Renderer;
 use crate::text::printable;
 
 const BLOCK: usize = 4096;
+/// The blocks that are encoded side by side.
+const BATCH: usize = 32;
 const VORBIS_COMMENT: u8 = 4;
 /// The encoder's limit, not the format's.
 const MAX_RATE: u32 = 96_000;
@@ -24,7 +27,7 @@ fn refused(error: impl std::fmt::Display) -> io::Error {
 
 /// Returns a header of the same length as the one written, but with the checksum of the sound.
 pub(super) fn write(
-    source: &mut Source<'_>,
+    blocks: &mut Blocks<'_>,
     depth: Depth,
     metadata: &Metadata,
     out: &mut dyn Write,
@@ -32,35 +35,33 @@ pub(super) fn write(
     if depth == Depth::Float32 {
         return Err(Error::request("FLAC holds 16 or 24 bits, not floating point"));
     }
-    if source.renderer.sample_rate() > MAX_RATE {
+    if blocks.renderer.sample_rate() > MAX_RATE {
         return Err(Error::limit(format!(
             "FLAC is written at up to {MAX_RATE} Hz; WAV goes higher"
         )));
     }
-    let comments = comments(metadata, &source.renderer);
-    let mut encoder = Encoder::new(&source.renderer, depth)?;
+    let comments = comments(metadata, &blocks.renderer);
+    let mut encoder = Encoder::new(&blocks.renderer, depth)?;
     out.write_all(&encoder.header(&comments)?)?;
-    let block_len = BLOCK * source.renderer.channels();
+    let batch_len = BATCH * BLOCK * blocks.renderer.channels();
     let mut waiting = Vec::new();
-    source.for_each_block(|block| {
+    blocks.for_each(|block| {
         waiting.extend(block.iter().map(|&value| depth.quantise(value)));
-        while waiting.len() >= block_len {
-            encoder.frame(&waiting[..block_len], out)?;
-            waiting.drain(..block_len);
+        if waiting.len() >= batch_len {
+            encoder.write(&waiting[..batch_len], out)?;
+            waiting.drain(..batch_len);
         }
         Ok(())
     })?;
-    if !waiting.is_empty() {
-        encoder.frame(&waiting, out)?;
-    }
-    encoder.info.set_md5_digest(&encoder.input.1.md5_digest());
+    encoder.write(&waiting, out)?;
+    encoder.info.set_md5_digest(&encoder.checksum.md5_digest());
     Ok(encoder.header(&comments)?)
 }
 
 struct Encoder {
     config: Verified<config::Encoder>,
     info: StreamInfo,
-    input: (FrameBuf, Context),
+    checksum: Context,
     frames: usize,
 }
 
@@ -73,11 +74,11 @@ impl Encoder {
         // 0 means unknown, which a pipe's header has to stay.
         info.set_frame_sizes(0, 0).map_err(refused)?;
         info.set_total_samples(renderer.total_samples() as usize);
-        let config =
-            config::Encoder::default().into_verified().map_err(|(_, error)| refused(error))?;
-        let input =
-            (FrameBuf::with_size(channels, BLOCK).map_err(refused)?, Context::new(bits, channels));
-        Ok(Self { config, info, input, frames: 0 })
+        let mut config = config::Encoder::default();
+        // On such sound they almost never beat the fitted predictor, and they take much of the time.
+        config.subframe_coding.use_fixed = false;
+        let config = config.into_verified().map_err(|(_, error)| refused(error))?;
+        Ok(Self { config, info, checksum: Context::new(bits, channels), frames: 0 })
     }
 
     fn header(&self, comments: &[u8]) -> io::Result<Vec<u8>> {
@@ -88,12 +89,24 @@ impl Encoder {
         bytes_of(&stream)
     }
 
-    fn frame(&mut self, samples: &[i32], out: &mut dyn Write) -> io::Result<()> {
-        self.input.fill_interleaved(samples).map_err(refused)?;
-        let frame =
-            flacenc::encode_fixed_size_frame(&self.config, &self.input.0, self.frames, &self.info);
-        self.frames += 1;
-        out.write_all(&bytes_of(&frame.map_err(refused)?)?)
+    /// Only the last call may end inside a block.
+    fn write(&mut self, samples: &[i32], out: &mut dyn Write) -> io::Result<()> {
+        let Self { config, info, checksum, frames } = self;
+        let encode = |(index, block): (usize, &[i32])| {
+            let mut input = FrameBuf::with_size(info.channels(), BLOCK).map_err(refused)?;
+            input.fill_interleaved(block).map_err(refused)?;
+            let frame = flacenc::encode_fixed_size_frame(config, &input, *frames + index, info);
+            bytes_of(&frame.map_err(refused)?)
+        };
+        let blocks = samples.par_chunks(BLOCK * info.channels()).enumerate();
+        let (summed, encoded) = rayon::join(
+            || checksum.fill_interleaved(samples).map_err(refused),
+            || blocks.map(encode).collect::<io::Result<Vec<_>>>(),
+        );
+        summed?;
+        let encoded = encoded?;
+        *frames += encoded.len();
+        encoded.iter().try_for_each(|frame| out.write_all(frame))
     }
 }
 

@@ -12,6 +12,7 @@ pub use level::Normalization;
 use crate::cue::Cue;
 use crate::error::{Error, Result};
 use crate::files::{OutputFile, Overwrite};
+use crate::gax::FRAMES_PER_SECOND;
 use crate::mixer::Stem;
 use crate::render::{RawRenderer, RenderOptions, Renderer};
 
@@ -107,6 +108,8 @@ pub struct Recording {
     pub depth: Depth,
     /// Its tags.
     pub metadata: Metadata,
+    /// What errors call the input, such as `game.gba, song 3`. Without it they use the title.
+    pub origin: Option<String>,
 }
 
 /// Told how much of a file is done, from 0 to 1. An error stops the work and leaves no file.
@@ -149,68 +152,97 @@ impl Recording {
         progress: Progress<'_>,
     ) -> Result<f64> {
         let path = path.as_ref();
+        let source = self.source()?;
         let save = |progress| {
             let mut file = OutputFile::create(path, overwrite)?;
-            let (seconds, better_header) = self.encode(&mut file, progress)?;
+            let written = self.encode(source, &mut file, progress)?;
             // A pipe or a device keeps the header that it was given.
-            if let Some(header) = better_header.filter(|_| file.is_regular()) {
+            if let Some(header) = written.better_header.filter(|_| file.is_regular()) {
                 file.rewind()?;
                 file.write_all(&header)?;
             }
-            file.finish().map(|()| seconds)
+            file.finish().map(|()| written.seconds)
         };
         save(progress).map_err(|error: Error| error.in_file(path))
     }
 
     /// Writes the file's bytes in order, to a pipe for instance. Returns its seconds.
     pub fn write_to(&self, out: &mut dyn Write, progress: Progress<'_>) -> Result<f64> {
-        let (seconds, _) = self.encode(out, progress)?;
+        let written = self.encode(self.source()?, out, progress)?;
         out.flush()?;
-        Ok(seconds)
+        Ok(written.seconds)
+    }
+
+    /// Whatever fails here is no fault of the output's.
+    fn source(&self) -> Result<Source> {
+        let (cue, options) = (&self.cue, &self.options);
+        let source = match self.format {
+            Format::S8 => RawRenderer::new(cue, options).map(|it| Source::Raw(Box::new(it))),
+            _ => Renderer::new(cue, options).map(|it| Source::Samples(Box::new(it))),
+        };
+        let title = Some(&*self.metadata.title).filter(|title| !title.is_empty());
+        let origin = self.origin.as_deref().or(title).unwrap_or("the recording");
+        source.map_err(|error| error.in_file(origin))
     }
 
     fn encode(
         &self,
+        source: Source,
         out: &mut dyn Write,
         progress: Progress<'_>,
-    ) -> Result<(f64, Option<Vec<u8>>)> {
-        if self.format == Format::S8 {
-            return Ok((self.write_raw(out, progress)?, None));
-        }
-        let mut source = Source { renderer: Renderer::new(&self.cue, &self.options)?, progress };
-        let seconds =
-            source.renderer.total_samples() as f64 / f64::from(source.renderer.sample_rate());
-        let better_header = match self.format {
-            Format::Flac => Some(flac::write(&mut source, self.depth, &self.metadata, out)?),
-            _ => wav::write(&mut source, self.depth, &self.metadata, out).map(|()| None)?,
+    ) -> Result<Written> {
+        let renderer = match source {
+            Source::Raw(renderer) => return write_raw(*renderer, out, progress),
+            Source::Samples(renderer) => *renderer,
         };
-        Ok((seconds, better_header))
+        let seconds = renderer.total_samples() as f64 / f64::from(renderer.sample_rate());
+        let mut blocks = Blocks { renderer, progress };
+        let better_header = match self.format {
+            Format::Flac => Some(flac::write(&mut blocks, self.depth, &self.metadata, out)?),
+            _ => wav::write(&mut blocks, self.depth, &self.metadata, out).map(|()| None)?,
+        };
+        Ok(Written { seconds, better_header })
     }
+}
 
-    fn write_raw(&self, out: &mut dyn Write, progress: Progress<'_>) -> Result<f64> {
-        let mut renderer = RawRenderer::new(&self.cue, &self.options)?;
-        let (total, mut done) = (renderer.total_frames(), 0_u64);
-        while let Some(bytes) = renderer.next_frame() {
-            out.write_all(bytemuck::cast_slice(bytes))?;
-            done += 1;
-            if done.is_multiple_of(BLOCKS_PER_REPORT) {
-                progress(done as f64 / total as f64)?;
-            }
+/// The renderer that a format needs.
+enum Source {
+    Samples(Box<Renderer>),
+    Raw(Box<RawRenderer>),
+}
+
+struct Written {
+    seconds: f64,
+    /// To be put over the one that was written, where the output can seek.
+    better_header: Option<Vec<u8>>,
+}
+
+fn write_raw(
+    mut renderer: RawRenderer,
+    out: &mut dyn Write,
+    progress: Progress<'_>,
+) -> Result<Written> {
+    let (total, mut done) = (renderer.total_frames(), 0_u64);
+    while let Some(bytes) = renderer.next_frame() {
+        out.write_all(bytemuck::cast_slice(bytes))?;
+        done += 1;
+        if done.is_multiple_of(BLOCKS_PER_REPORT) {
+            progress(done as f64 / total as f64)?;
         }
-        Ok(total as f64 / crate::gax::FRAMES_PER_SECOND)
     }
+    Ok(Written { seconds: total as f64 / FRAMES_PER_SECOND, better_header: None })
 }
 
 const BLOCKS_PER_REPORT: u64 = 256;
 
 /// A renderer that reports how far it has got.
-struct Source<'a> {
+struct Blocks<'a> {
     renderer: Renderer,
     progress: Progress<'a>,
 }
 
-impl Source<'_> {
-    fn for_each_block(&mut self, mut write: impl FnMut(&[f32]) -> io::Result<()>) -> Result<()> {
+impl Blocks<'_> {
+    fn for_each(&mut self, mut write: impl FnMut(&[f32]) -> io::Result<()>) -> Result<()> {
         let total = (self.renderer.total_samples() * self.renderer.channels() as u64) as f64;
         let (mut blocks, mut done) = (0_u64, 0);
         while let Some(block) = self.renderer.next_block() {

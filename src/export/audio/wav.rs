@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use hound::{Sample, SampleFormat, WavSpec};
 
-use super::{Depth, Metadata, Source};
+use super::{Blocks, Depth, Metadata};
 use crate::error::{Error, Result};
 use crate::render::Renderer;
 use crate::riff::{self, SamplerLoop};
@@ -15,12 +15,12 @@ const SPEAKER_MASK: usize = 40;
 const FRONT_CENTRE: u8 = 4;
 
 pub(super) fn write(
-    source: &mut Source<'_>,
+    blocks: &mut Blocks<'_>,
     depth: Depth,
     metadata: &Metadata,
     out: &mut dyn Write,
 ) -> Result<()> {
-    let renderer = &source.renderer;
+    let renderer = &blocks.renderer;
     let data_len =
         renderer.total_samples() * renderer.channels() as u64 * u64::from(depth.bits() / 8);
     let mut trailer = vec![0; (data_len % 2) as usize];
@@ -35,7 +35,7 @@ pub(super) fn write(
     }
     out.write_all(&header(renderer, depth, data_len, trailer.len())?)?;
     let mut bytes = Vec::new();
-    source.for_each_block(|block| {
+    blocks.for_each(|block| {
         bytes.resize(block.len() * usize::from(depth.bits() / 8), 0);
         encode(block, depth, &mut bytes).map_err(io::Error::other)?;
         out.write_all(&bytes)

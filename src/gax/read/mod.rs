@@ -13,7 +13,7 @@ use super::{Bank, Driver, FxBank, Layout, Order, Reverb, Song, driver};
 use crate::error::{Error, Result};
 use crate::image::{Address, Image, Record};
 
-/// The most memory that one image's decoded banks may take. A game's take under a megabyte.
+/// The most memory that one game's decoded banks may take. Real ones take under a megabyte.
 const MAX_BANK_MEMORY: usize = 64 << 20;
 
 /// Reads songs and effect banks at known addresses, and lets those with the same tables share a bank.
@@ -24,7 +24,8 @@ pub(crate) struct Reader<'a> {
     chosen: Option<&'a Driver>,
     banners: Vec<(Address, Driver)>,
     banks: HashMap<Tables, Arc<Bank>>,
-    bank_memory: usize,
+    /// What the banks take so far. A game of several images carries it from one to the next.
+    pub(crate) bank_memory: usize,
 }
 
 /// What a header says of its bank.

@@ -32,7 +32,7 @@ use reverb::Reverb;
 use stereo::Stereo;
 use voice::Voices;
 
-const RATES_HZ: RangeInclusive<u32> = 8000..=192_000;
+pub(crate) const RATES_HZ: RangeInclusive<u32> = 8000..=192_000;
 const CYCLES_PER_FRAME: u128 = 280_896;
 const CYCLES_PER_SECOND: u128 = 1 << 24;
 

@@ -1,6 +1,6 @@
 //! `gaxdeck completions` and `gaxdeck man`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::CommandFactory;
 use clap_complete::Shell;
@@ -31,8 +31,11 @@ pub(crate) fn man(args: ManArgs) -> Outcome {
     let mut command = Cli::command().disable_help_subcommand(true);
     command.build();
     let Some(folder) = args.output else { return Ok(print::bytes(&roff(&Man::new(command))?)?) };
+    let (overwrite, pages) = (Overwrite::replace_if(args.force), pages(&command));
+    let path = |page: &Man| folder.join(page.get_filename());
+    pages.iter().try_for_each(|page| overwrite.check(&path(page)))?;
     files::create_folder(&folder)?;
-    Ok(write_pages(&command, &folder, Overwrite::replace_if(args.force))?)
+    Ok(pages.iter().try_for_each(|page| files::write(path(page), &roff(page)?, overwrite))?)
 }
 
 fn roff(page: &Man) -> Result<Vec<u8>> {
@@ -41,8 +44,7 @@ fn roff(page: &Man) -> Result<Vec<u8>> {
     Ok(text)
 }
 
-fn write_pages(command: &clap::Command, folder: &Path, overwrite: Overwrite) -> Result<()> {
-    let page = Man::new(command.clone());
-    files::write(folder.join(page.get_filename()), &roff(&page)?, overwrite)?;
-    command.get_subcommands().try_for_each(|command| write_pages(command, folder, overwrite))
+fn pages(command: &clap::Command) -> Vec<Man> {
+    let below = command.get_subcommands().flat_map(pages);
+    std::iter::once(Man::new(command.clone())).chain(below).collect()
 }

@@ -54,6 +54,7 @@ pub(crate) fn run(args: Args) -> Outcome {
     let options =
         if cue.frames.is_some() { args.sound.options_for_cue() } else { args.sound.options() }?;
     let mut recording = Recording::new(cue, options);
+    recording.origin = Some(args.sheet.display().to_string());
     if args.json {
         print::json(&serde_json::json!({ "returns": recording.cue.returns()? }))?;
     }

@@ -138,14 +138,20 @@ impl SongChoice {
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 pub(crate) enum SongOrder {
+    /// As they lie in the file
     Number,
+    /// By the game's own numbers
     Game,
+    /// By the names of a GSF set's files
+    Minigsf,
+    /// By title, in any case
     Title,
+    /// The shortest first
     Length,
 }
 
 impl SongOrder {
-    /// Songs that the game has no number for come last in its order.
+    /// Songs without a game number or a minigsf come last in those orders.
     pub(crate) fn tracks(self, game: &Game) -> Vec<&Track> {
         let mut tracks: Vec<_> = game.tracks().iter().collect();
         match self {
@@ -153,6 +159,11 @@ impl SongOrder {
             Self::Game => {
                 tracks.sort_by_key(|it| (it.game_numbers.is_empty(), it.game_numbers.first()))
             }
+            Self::Minigsf => tracks.sort_by_cached_key(|it| {
+                let name =
+                    it.rip.as_ref().map(|rip| rip.file_name.as_os_str().to_ascii_lowercase());
+                (name.is_none(), name)
+            }),
             Self::Title => tracks.sort_by_cached_key(|it| it.title.to_lowercase()),
             Self::Length => tracks.sort_by_cached_key(|it| Timing::of(&it.song).frames),
         }

@@ -75,6 +75,10 @@ pub(crate) fn no_songs(game: &Game) -> Error {
 impl Args {
     fn named(&self, game: &Game, track: &Track, options: &RenderOptions) -> Named {
         let mut recording = album::recording(game, track, options);
+        if self.save.is_raw(Some(&*self.output).filter(|_| !self.all)) {
+            // The driver knows nothing of a minigsf's tags.
+            recording.options.clone_from(options);
+        }
         self.sound.mixer.override_params(&mut recording.cue.setup.params);
         Named { name: self.name.clone().unwrap_or_default().fill(game, track), recording }
     }

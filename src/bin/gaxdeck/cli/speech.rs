@@ -4,12 +4,16 @@ use std::path::{Path, PathBuf};
 
 use gaxdeck::files::{self, Overwrite};
 use gaxdeck::game::{Game, Speech};
+use gaxdeck::text::FileNames;
 use gaxdeck::{Error, ErrorKind};
 use serde_json::json;
 
 use super::input::Input;
 use super::outcome::Outcome;
 use super::print::{self, Table};
+
+/// Real clips fit in one image. Damaged ones can each claim all of it.
+const MAX_SAVED_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -46,7 +50,7 @@ fn list(clips: &[Speech<'_>]) -> Outcome {
         table.row([
             speech.clip.number.to_string(),
             speech.effect().to_string(),
-            speech.bank.to_string(),
+            speech.fx_bank.to_string(),
             speech.clip.address.to_string(),
             speech.frames().to_string(),
             format!("{:.2}", speech.seconds()),
@@ -60,7 +64,7 @@ fn list_json(game: &Game, clips: &[Speech<'_>]) -> Outcome {
         json!({
             "number": speech.clip.number,
             "effect": speech.effect(),
-            "bank": speech.bank,
+            "fx_bank": speech.fx_bank,
             "address": speech.clip.address,
             "frames": speech.frames(),
         })
@@ -78,21 +82,27 @@ fn save(game: &Game, clips: &[Speech<'_>], folder: &Path, overwrite: Overwrite) 
             .in_file(game.location())
             .into());
     };
-    let is_one_bank = clips.iter().all(|speech| speech.bank == first.bank);
+    if clips.iter().map(|speech| speech.gsm.len() as u64).sum::<u64>() > MAX_SAVED_BYTES {
+        let message = format!("its clips are over the limit of {} MiB", MAX_SAVED_BYTES >> 20);
+        return Err(Error::new(ErrorKind::Limit, message).in_file(game.location()).into());
+    }
+    let is_one_bank = clips.iter().all(|speech| speech.fx_bank == first.fx_bank);
+    let mut names = FileNames::default();
     let path = |speech: &Speech<'_>| {
-        let bank = if is_one_bank { String::new() } else { format!("{}-", speech.bank) };
-        folder.join(format!("speech-{bank}{:03}.gsm", speech.clip.number))
+        let bank = if is_one_bank { String::new() } else { format!("{}-", speech.fx_bank) };
+        folder.join(names.unique(&format!("speech-{bank}{:03}", speech.clip.number)) + ".gsm")
     };
-    clips.iter().try_for_each(|speech| overwrite.check(&path(speech)))?;
+    let paths: Vec<_> = clips.iter().map(path).collect();
+    paths.iter().try_for_each(|path| overwrite.check(path))?;
     files::create_folder(folder)?;
-    for speech in clips {
+    for (speech, path) in clips.iter().zip(paths) {
         if speech.is_cut_short() {
             print::warning(format_args!(
                 "clip {} runs past the end of the data",
                 speech.clip.number
             ));
         }
-        files::write(path(speech), speech.gsm, overwrite)?;
+        files::write(path, speech.gsm, overwrite)?;
     }
     print::note(format_args!(
         "Wrote {} to {}",

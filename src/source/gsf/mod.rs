@@ -1,25 +1,28 @@
 //! A GSF file with its libraries, or a whole set of them, laid over each other to make one image.
 
-use std::collections::HashMap;
+mod libraries;
+mod patch;
+mod psf;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(super) use libraries::{Libraries, Stack};
+pub(crate) use patch::{Patch, Stub};
+
 use super::cartridge::MAX_MULTIBOOT_LEN;
-use super::psf::{Program, Psf};
 use super::{File, Tags, too_large};
 use crate::error::{Error, Result};
-use crate::image::{Address, Image, Record};
+use crate::image::{Address, Image};
+use libraries::Layer;
+use psf::{Program, Psf};
 
-/// The format's own limit, which also ends cycles.
-const MAX_DEPTH: usize = 10;
-/// The most files that make up one image. A real one has two or three.
-const MAX_LAYERS: usize = 32;
-/// The most that they may unpack to together.
+/// The most that the files of one image may unpack to together.
 const MAX_UNPACKED_LEN: u64 = 4 * Image::MAX_LEN as u64;
 /// The most minigsfs in a set. The largest have a few hundred.
 const MAX_MINIGSFS: usize = 4096;
-/// A packed program up to this size only chooses a song. A larger one holds music.
-const MAX_PACKED_PATCH_LEN: usize = 128;
+/// The most that they may take together. Each has a few hundred bytes, and its tags are all kept.
+const MAX_MINIGSFS_LEN: u64 = 4 << 20;
 /// A trimmed rip may stop at its last non-zero byte, inside a record that is read whole.
 const PADDING: usize = 256;
 /// An image whose length is a multiple of this was not cut so, and keeps its cartridge's CRC.
@@ -45,157 +48,6 @@ pub(crate) struct Outermost {
     pub(crate) patch: Option<Patch>,
 }
 
-/// The bytes with which a minigsf tells its start-up code what to play.
-#[derive(Debug)]
-pub(crate) struct Patch {
-    offset: usize,
-    bytes: Vec<u8>,
-}
-
-/// What gaxtapper's start-up code passes to the driver.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Stub {
-    pub(crate) song: Address,
-    pub(crate) fx_bank: Option<Address>,
-    pub(crate) flags: u16,
-    pub(crate) mixing_rate: Option<u16>,
-    pub(crate) volume: Option<u16>,
-}
-
-impl Stub {
-    /// It asks for these whatever the song says.
-    pub(crate) const FX_VOICES: u8 = 4;
-
-    /// Whether someone changed the parameters that gaxtapper wrote.
-    pub(crate) fn is_edited(self) -> bool {
-        self.flags != 0 || self.mixing_rate.or(self.volume).is_some()
-    }
-}
-
-impl Patch {
-    /// The patch as gaxtapper would mean it, if it has that size.
-    pub(crate) fn stub(&self) -> Option<Stub> {
-        let record = Record::<16>(self.bytes[..].try_into().ok()?);
-        let chosen = |offset| Some(record.u16(offset)).filter(|&value| value != 0xFFFF);
-        Some(Stub {
-            song: record.address(0),
-            fx_bank: Some(record.address(4)).filter(|bank| bank.0 != 0),
-            flags: record.u16(10),
-            mixing_rate: chosen(12),
-            volume: chosen(14),
-        })
-    }
-
-    /// Each aligned word.
-    pub(crate) fn words(&self) -> impl Iterator<Item = Address> {
-        let aligned = self.bytes.get(self.offset.wrapping_neg() % 4..).unwrap_or_default();
-        aligned.as_chunks().0.iter().map(|word| Address(u32::from_le_bytes(*word)))
-    }
-
-    /// The patch as a number, if it is no longer than one.
-    pub(crate) fn index(&self) -> Option<usize> {
-        let value = || self.bytes.iter().rfold(0, |high, &byte| high << 8 | usize::from(byte));
-        (1..=4).contains(&self.bytes.len()).then(value)
-    }
-
-    fn overlay(&mut self, offset: usize, data: &[u8]) {
-        let start = self.offset.max(offset);
-        let end = (self.offset + self.bytes.len()).min(offset + data.len());
-        if start < end {
-            self.bytes[start - self.offset..end - self.offset]
-                .copy_from_slice(&data[start - offset..end - offset]);
-        }
-    }
-}
-
-/// One of the files that make up an image.
-#[derive(Debug)]
-pub(super) struct Layer {
-    pub(super) file: File,
-    /// The same for one file, however it was named.
-    pub(super) identity: PathBuf,
-    pub(super) holds_music: bool,
-    /// The name in `_lib`.
-    under: Option<String>,
-    /// Those in `_lib2`, `_lib3` and so on.
-    over: Vec<String>,
-}
-
-/// A file among its libraries, in the order in which they load.
-#[derive(Debug)]
-pub(super) struct Stack {
-    pub(super) layers: Vec<Arc<Layer>>,
-    pub(super) outermost: Arc<Layer>,
-}
-
-/// Follows `_lib` tags, and reads each file once however many others name it.
-#[derive(Default)]
-pub(super) struct Libraries(HashMap<PathBuf, Result<Arc<Layer>>>);
-
-impl Libraries {
-    pub(super) fn stack(&mut self, file: &File) -> Result<Stack> {
-        let outermost = self.layer(file)?;
-        let mut layers = Vec::new();
-        self.gather(&outermost, &mut Vec::new(), &mut layers)
-            .map_err(|error| error.in_file(file.location()))?;
-        Ok(Stack { layers, outermost })
-    }
-
-    fn gather(
-        &mut self,
-        layer: &Arc<Layer>,
-        naming: &mut Vec<PathBuf>,
-        all: &mut Vec<Arc<Layer>>,
-    ) -> Result<()> {
-        if naming.contains(&layer.identity) {
-            let name = layer.file.name().display();
-            return Err(Error::malformed(format!(
-                "its libraries form a cycle: `{name}` needs itself"
-            )));
-        }
-        if naming.len() == MAX_DEPTH {
-            return Err(Error::limit(format!(
-                "its libraries are nested past the depth limit of {MAX_DEPTH}"
-            )));
-        }
-        naming.push(layer.identity.clone());
-        if let Some(name) = &layer.under {
-            let library = self.layer(&layer.file.library(name)?)?;
-            self.gather(&library, naming, all)?;
-        }
-        if all.len() == MAX_LAYERS {
-            return Err(Error::limit(format!("over the limit of {MAX_LAYERS} libraries")));
-        }
-        all.push(Arc::clone(layer));
-        for name in &layer.over {
-            let library = self.layer(&layer.file.library(name)?)?;
-            self.gather(&library, naming, all)?;
-        }
-        naming.pop();
-        Ok(())
-    }
-
-    fn layer(&mut self, file: &File) -> Result<Arc<Layer>> {
-        let read = |identity: &PathBuf| {
-            with_psf(file, |psf| {
-                let name = |tag: &str| psf.tags.text(tag).map(String::from);
-                Ok(Arc::new(Layer {
-                    file: file.clone(),
-                    identity: identity.clone(),
-                    holds_music: psf.packed.len() > MAX_PACKED_PATCH_LEN,
-                    under: name("_lib"),
-                    over: (2..=MAX_LAYERS + 1).map_while(|n| name(&format!("_lib{n}"))).collect(),
-                }))
-            })
-        };
-        self.0.entry(file.identity()).or_insert_with_key(read).clone()
-    }
-}
-
-fn with_psf<T>(file: &File, work: impl FnOnce(Psf<'_>) -> Result<T>) -> Result<T> {
-    Psf::parse(&file.read()?).and_then(work).map_err(|error| error.in_file(file.location()))
-}
-
 /// The image while it is being built.
 #[derive(Default)]
 struct Memory {
@@ -209,7 +61,7 @@ struct Memory {
 impl Memory {
     /// A layer's tags, and its data with their offset in the image.
     fn unpack(&mut self, layer: &Layer) -> Result<(Tags, Patch)> {
-        with_psf(&layer.file, |psf| {
+        Psf::with(&layer.file, |psf| {
             let Some(program) = psf.program()? else {
                 return Ok((psf.tags, Patch { offset: 0, bytes: Vec::new() }));
             };
@@ -309,10 +161,7 @@ impl Set {
 
     /// Unpacks the music once, and each minigsf beside it. A bad minigsf is only a warning.
     pub(crate) fn load(&self) -> Result<Gsf> {
-        if self.members.len() > MAX_MINIGSFS {
-            let message = format!("over the limit of {MAX_MINIGSFS} minigsfs in a set");
-            return Err(Error::limit(message).in_file(self.location()));
-        }
+        self.check_size().map_err(|error| error.in_file(self.location()))?;
         let mut memory = Memory::default();
         if let Some(first) = self.members.first() {
             memory.load(first, |layer| layer.holds_music, Memory::write)?;
@@ -325,5 +174,19 @@ impl Set {
             }
         }
         Ok(memory.finish(files, true))
+    }
+
+    fn check_size(&self) -> Result<()> {
+        if self.members.len() > MAX_MINIGSFS {
+            return Err(Error::limit(format!(
+                "over the limit of {MAX_MINIGSFS} minigsfs in a set"
+            )));
+        }
+        let layers = self.members.iter().flat_map(|stack| &stack.layers);
+        let len: u64 = layers.filter(|layer| !layer.holds_music).map(|layer| layer.len).sum();
+        if len > MAX_MINIGSFS_LEN {
+            return Err(too_large("the size of all its minigsfs", MAX_MINIGSFS_LEN));
+        }
+        Ok(())
     }
 }

@@ -1,22 +1,20 @@
-//! The arguments that say where audio goes and in what form, and the writing of a batch of files.
+//! The arguments that say where audio goes and in what form.
 
-use std::io::{self, BufWriter, IsTerminal};
-use std::path::{Path, PathBuf};
+mod batch;
+
+use std::path::Path;
 
 use clap::ValueEnum;
 use gaxdeck::export::audio::{Depth, Format, Normalization, Recording};
 use gaxdeck::files::{self, Overwrite};
 use gaxdeck::render::Rate;
 use gaxdeck::text::FileNames;
-use gaxdeck::{Error, Result, album};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use rayon::prelude::*;
 
 use super::outcome::{Failure, Outcome};
-use super::{input, print, time};
+use batch::Job;
 
-/// The progress bar's steps for each file.
-const STEPS: f64 = 1000.0;
+/// Kinds of audio file that a user may ask for by an extension, and would be sorry to get as WAV.
+const FOREIGN_EXTENSIONS: [&str; 7] = ["mp3", "ogg", "opus", "m4a", "aac", "aif", "aiff"];
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
 enum FormatName {
@@ -69,7 +67,7 @@ pub(crate) struct SaveArgs {
     force: bool,
 }
 
-fn rate(text: &str) -> std::result::Result<Rate, String> {
+fn rate(text: &str) -> Result<Rate, String> {
     let (lowest, highest) = Rate::RANGE.into_inner();
     match text.parse() {
         Ok(hz) if Rate::RANGE.contains(&hz) => Ok(Rate::Hz(hz)),
@@ -84,18 +82,23 @@ pub(crate) struct Named {
     pub(crate) recording: Recording,
 }
 
-struct Job {
-    path: PathBuf,
-    recording: Recording,
-}
-
 pub(crate) fn is_stdout(path: &Path) -> bool {
     path == Path::new("-")
+}
+
+fn names_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
 }
 
 impl SaveArgs {
     pub(crate) fn overwrite(&self) -> Overwrite {
         Overwrite::replace_if(self.force)
+    }
+
+    /// Whether [`Self::save_one`] would write the driver's own bytes to `file`, or else
+    /// [`Self::save_all`] to a folder.
+    pub(crate) fn is_raw(&self, file: Option<&Path>) -> bool {
+        matches!(self.format(file.filter(|file| !names_folder(file))), Ok(Format::S8))
     }
 
     /// The format, given the name of the one file that is being written, if there is just one.
@@ -106,13 +109,10 @@ impl SaveArgs {
             FormatName::S8 => Format::S8,
         });
         let format = chosen.or(file.and_then(Format::of_path));
-        let foreign = |extension: &&str| {
-            ["mp3", "ogg", "opus", "m4a", "aac", "aif", "aiff"].contains(extension)
-        };
-        if let Some(extension) = file
-            .and_then(|file| file.extension()?.to_str())
-            .filter(foreign)
-            .filter(|_| format.is_none())
+        let extension = file.and_then(|file| Some(file.extension()?.to_str()?.to_lowercase()));
+        if let Some(extension) = extension
+            && format.is_none()
+            && FOREIGN_EXTENSIONS.contains(&&*extension)
         {
             return Err(Failure::Usage(format!(
                 ".{extension} files are not written: use .wav or .flac, or pipe `-o -` to an encoder"
@@ -154,15 +154,13 @@ impl SaveArgs {
 
     /// Writes one recording to a file, into a folder that exists, or to standard output for `-`.
     pub(crate) fn save_one(&self, Named { name, mut recording }: Named, output: &Path) -> Outcome {
-        let names_folder =
-            output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
-        if names_folder || (self.stems && Format::of_path(output).is_none()) {
+        if names_folder(output) || (self.stems && Format::of_path(output).is_none()) {
             return self.save_all(vec![Named { name, recording }], output, None);
         }
         let format = self.format(Some(output))?;
         self.prepare([&mut recording], format);
         if is_stdout(output) {
-            return to_stdout(&recording);
+            return batch::to_stdout(&recording);
         }
         let beside = |(part, recording): (String, Recording)| {
             let mut name = output.file_stem().unwrap_or_default().to_owned();
@@ -174,7 +172,7 @@ impl SaveArgs {
         } else {
             vec![Job { path: output.to_owned(), recording }]
         };
-        self.write(&jobs, output, None)
+        batch::write(&jobs, output, None, self.overwrite())
     }
 
     /// Writes recordings into a folder, in parallel, with a playlist if that is given a name.
@@ -211,78 +209,6 @@ impl SaveArgs {
         let playlist =
             playlist.map(|name| folder.join(format!("{}.m3u8", FileNames::default().unique(name))));
         files::create_folder(folder)?;
-        self.write(&jobs, folder, playlist.as_deref())
+        batch::write(&jobs, folder, playlist.as_deref(), self.overwrite())
     }
-
-    /// Nothing is written if any name is taken. After that, one file's failure does not stop the others.
-    fn write(&self, jobs: &[Job], output: &Path, playlist: Option<&Path>) -> Outcome {
-        let overwrite = self.overwrite();
-        jobs.iter()
-            .map(|job| &*job.path)
-            .chain(playlist)
-            .try_for_each(|path| overwrite.check(path))?;
-        let bar = progress_bar(jobs.len());
-        let results: Vec<Result<f64>> =
-            jobs.par_iter().with_max_len(1).map(|job| job.write(overwrite, &bar)).collect();
-        drop(bar);
-
-        let (mut written, mut any_failed) = (Vec::new(), false);
-        for (job, result) in jobs.iter().zip(results) {
-            any_failed |= input::failed(
-                result.map(|seconds| written.push((job, seconds))).map_err(Failure::Error),
-            )?;
-        }
-        if let Some(path) = playlist.filter(|_| !written.is_empty()) {
-            let entries = written.iter().filter_map(|(job, seconds)| {
-                Some((job.path.file_name()?.to_str()?, &job.recording.metadata, *seconds))
-            });
-            files::write(path, album::playlist(entries).as_bytes(), overwrite)?;
-        }
-        let length = time::clock(written.iter().map(|(_, seconds)| seconds).sum());
-        match written[..] {
-            [] => {}
-            [(job, _)] => print::note(format_args!("Wrote {} ({length})", job.path.display())),
-            _ => print::note(format_args!(
-                "Wrote {} ({length}) for {}",
-                print::counted(written.len(), "file"),
-                output.display()
-            )),
-        }
-        if any_failed { Err(Failure::Reported) } else { Ok(()) }
-    }
-}
-
-impl Job {
-    fn write(&self, overwrite: Overwrite, bar: &ProgressBar) -> Result<f64> {
-        let mut shown = 0;
-        let mut show = |done: f64| {
-            let steps = (done * STEPS) as u64;
-            bar.inc(steps.saturating_sub(std::mem::replace(&mut shown, steps)));
-            Ok(())
-        };
-        let seconds = self.recording.save(&self.path, overwrite, &mut show);
-        show(1.0).and(seconds)
-    }
-}
-
-/// Drawn only on a terminal, and gone when dropped.
-fn progress_bar(files: usize) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("Rendering {wide_bar:.cyan/dim} {percent:>3}%  {eta:>3}");
-    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("━╸─");
-    ProgressBar::new(files as u64 * STEPS as u64)
-        .with_style(style)
-        .with_finish(ProgressFinish::AndClear)
-}
-
-fn to_stdout(recording: &Recording) -> Outcome {
-    if io::stdout().is_terminal() {
-        return Err(Failure::Usage(
-            "standard output is a terminal: pipe the sound somewhere, or name a file".into(),
-        ));
-    }
-    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
-    let name_it = |error: Error| error.in_file("standard output");
-    recording.write_to(&mut out, &mut |_| Ok(())).map_err(name_it)?;
-    Ok(())
 }

@@ -4,9 +4,9 @@ use std::io::{self, Read};
 
 use flate2::bufread::ZlibDecoder;
 
-use super::{Kind, Tags, too_large};
 use crate::error::{Error, Result};
 use crate::image::{Address, Image, Record};
+use crate::source::{File, Kind, Tags, too_large};
 
 const HEADER_LEN: usize = 16;
 const PROGRAM_HEADER_LEN: usize = 12;
@@ -31,7 +31,12 @@ pub(super) struct Program {
 }
 
 impl<'a> Psf<'a> {
-    pub(super) fn parse(bytes: &'a [u8]) -> Result<Self> {
+    /// Reads a file and does `work` with it. Every error names the file.
+    pub(super) fn with<T>(file: &File, work: impl FnOnce(Psf<'_>) -> Result<T>) -> Result<T> {
+        Psf::parse(&file.read()?).and_then(work).map_err(|error| error.in_file(file.location()))
+    }
+
+    fn parse(bytes: &'a [u8]) -> Result<Self> {
         if Kind::of(bytes) != Kind::Gsf {
             return Err(Error::malformed("this is not a GSF file"));
         }
