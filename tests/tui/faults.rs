@@ -7,7 +7,7 @@ use crate::support::pulse::wait_until;
 use crate::support::{gaxdeck, vector};
 
 #[path = "../../src/bin/gaxdeck/tui/terminal/mod.rs"]
-#[allow(dead_code, reason = "only its panic hook is tested from here")]
+#[allow(dead_code, unused_imports, reason = "only its panic hook is tested from here")]
 mod terminal;
 
 type Ending = fn(&Session);

@@ -155,8 +155,6 @@ impl Session {
         let [rows, columns] = rows_and_columns(size);
         self.parser.lock().unwrap().set_size(rows, columns);
         self.terminal.resize(pty_size(size)).unwrap();
-        // When one poll reports both a resize and a key, crossterm holds the key until the next.
-        thread::sleep(Duration::from_millis(300));
         self
     }
 

@@ -87,7 +87,11 @@ pub(super) fn run(
         let is_moving = app.is_moving() || last_event.elapsed() < AFTERGLOW;
         if has_changed || is_moving {
             terminal.report_releases(app.instruments.piano.is_some());
-            terminal.draw(|frame| targets = views::draw(frame, app))?;
+            terminal.draw(|canvas| {
+                let screen = views::draw(canvas, app);
+                targets = screen.targets;
+                screen.caret
+            })?;
         }
         let wait = if is_moving { PICTURE_TIME } else { IDLE_TIME };
         let first = events.recv_timeout(wait.saturating_sub(last_tick.elapsed())).ok();
@@ -95,6 +99,8 @@ pub(super) fn run(
         for event in first.into_iter().chain(events.try_iter()) {
             last_event = Instant::now();
             match event {
+                // It may have shrunk and grown again between two pictures, and lost its edges.
+                Event::Input(Ok(event::Event::Resize(..))) => terminal.forget_picture(),
                 Event::Input(input) => input::handle(app, &targets, input?),
                 #[cfg(unix)]
                 Event::Signal(request) => app.request = Some(request),

@@ -5,23 +5,29 @@
 
 use std::sync::LazyLock;
 
-use ratatui::style::{Color, Modifier, Style};
+use ratatui::style::Modifier;
 
-const BLUE: Color = Color::Indexed(32);
-const TEAL: Color = Color::Indexed(36);
-const GREEN: Color = Color::Indexed(71);
-const AMBER: Color = Color::Indexed(172);
-const ROSE: Color = Color::Indexed(168);
-const VIOLET: Color = Color::Indexed(134);
-const PERIWINKLE: Color = Color::Indexed(69);
-const GREY: Color = Color::Indexed(244);
-const DEEP_BLUE: Color = Color::Indexed(24);
-const BLACK: Color = Color::Indexed(16);
-const WHITE: Color = Color::Indexed(231);
+use super::terminal::{Colour, Look};
 
-const CHANNEL_COLOURS: [Color; 6] = [BLUE, TEAL, GREEN, AMBER, ROSE, VIOLET];
+const fn indexed(index: u8) -> Colour {
+    Colour::new(index).expect("colour 0 is left to the terminal")
+}
+
+const BLUE: Colour = indexed(32);
+const TEAL: Colour = indexed(36);
+const GREEN: Colour = indexed(71);
+const AMBER: Colour = indexed(172);
+const ROSE: Colour = indexed(168);
+const VIOLET: Colour = indexed(134);
+const PERIWINKLE: Colour = indexed(69);
+const GREY: Colour = indexed(244);
+const DEEP_BLUE: Colour = indexed(24);
+const BLACK: Colour = indexed(16);
+const WHITE: Colour = indexed(231);
+
+const CHANNEL_COLOURS: [Colour; 6] = [BLUE, TEAL, GREEN, AMBER, ROSE, VIOLET];
 /// From the foot of a spectrum's bar to its top.
-const HEAT: [Color; 5] = [BLUE, PERIWINKLE, Color::Indexed(99), VIOLET, ROSE];
+const HEAT: [Colour; 5] = [BLUE, PERIWINKLE, indexed(99), VIOLET, ROSE];
 
 static HAS_COLOUR: LazyLock<bool> =
     LazyLock::new(|| std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()));
@@ -52,10 +58,8 @@ pub(super) enum Ink {
 }
 
 impl Ink {
-    pub(super) fn style(self) -> Style {
-        let style = if *HAS_COLOUR { self.coloured() } else { self.plain() };
-        // What is drawn over a faint rule must not inherit its faintness.
-        if style.add_modifier.contains(Modifier::DIM) { style } else { style.not_dim() }
+    pub(super) fn look(self) -> Look {
+        if *HAS_COLOUR { self.coloured() } else { Look { modifier: self.plain(), ..Look::PLAIN } }
     }
 
     /// This ink where `applies`, and otherwise `other`.
@@ -63,34 +67,33 @@ impl Ink {
         if applies { self } else { other }
     }
 
-    fn coloured(self) -> Style {
-        let style = Style::new();
+    fn coloured(self) -> Look {
+        let text = |colour| Look { text: Some(colour), ..Look::PLAIN };
         match self {
-            Self::Text => style,
-            Self::Strong => style.bold(),
-            Self::Muted => style.fg(GREY),
-            Self::Faint => style.fg(GREY).dim(),
-            Self::Accent => style.fg(BLUE),
-            Self::Key => style.fg(BLUE).bold(),
-            Self::Good => style.fg(TEAL),
-            Self::Warning => style.fg(AMBER),
-            Self::Bad => style.fg(ROSE),
-            Self::Special => style.fg(VIOLET),
-            Self::Cursor => style.fg(WHITE).bg(DEEP_BLUE),
-            Self::Lit => style.fg(BLACK).bg(AMBER),
-            Self::Channel(index) => style.fg(CHANNEL_COLOURS[index % CHANNEL_COLOURS.len()]),
-            Self::Heat(height) => style.fg(HEAT[usize::from(height) * HEAT.len() / 256]),
+            Self::Text => Look::PLAIN,
+            Self::Strong => Look { modifier: Modifier::BOLD, ..Look::PLAIN },
+            Self::Muted => text(GREY),
+            Self::Faint => Look { modifier: Modifier::DIM, ..text(GREY) },
+            Self::Accent => text(BLUE),
+            Self::Key => Look { modifier: Modifier::BOLD, ..text(BLUE) },
+            Self::Good => text(TEAL),
+            Self::Warning => text(AMBER),
+            Self::Bad => text(ROSE),
+            Self::Special => text(VIOLET),
+            Self::Cursor => Look { ground: Some(DEEP_BLUE), ..text(WHITE) },
+            Self::Lit => Look { ground: Some(AMBER), ..text(BLACK) },
+            Self::Channel(index) => text(CHANNEL_COLOURS[index % CHANNEL_COLOURS.len()]),
+            Self::Heat(height) => text(HEAT[usize::from(height) * HEAT.len() / 256]),
         }
     }
 
-    fn plain(self) -> Style {
-        let style = Style::new();
+    fn plain(self) -> Modifier {
         match self {
-            Self::Strong | Self::Key | Self::Bad => style.bold(),
-            Self::Muted | Self::Faint => style.dim(),
-            Self::Cursor => style.reversed(),
-            Self::Lit => style.reversed().bold().underlined(),
-            _ => style,
+            Self::Strong | Self::Key | Self::Bad => Modifier::BOLD,
+            Self::Muted | Self::Faint => Modifier::DIM,
+            Self::Cursor => Modifier::REVERSED,
+            Self::Lit => Modifier::REVERSED | Modifier::BOLD | Modifier::UNDERLINED,
+            _ => Modifier::empty(),
         }
     }
 }

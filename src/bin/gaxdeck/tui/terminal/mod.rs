@@ -1,10 +1,10 @@
 //! Taking over the terminal, and giving it back whatever happens.
 
+mod canvas;
 #[cfg(unix)]
 mod standard_error;
 
 use std::io::{self, BufWriter, Stdout, Write};
-use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crossterm::event::{
@@ -12,12 +12,14 @@ use crossterm::event::{
     KeyboardEnhancementFlags, PopKeyboardEnhancementFlags, PushKeyboardEnhancementFlags,
 };
 use crossterm::terminal::{
-    BeginSynchronizedUpdate, EndSynchronizedUpdate, EnterAlternateScreen, LeaveAlternateScreen,
-    disable_raw_mode, enable_raw_mode,
+    BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate, EnterAlternateScreen,
+    LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
 };
 use crossterm::{cursor, execute, queue};
-use ratatui::Frame;
-use ratatui::backend::CrosstermBackend;
+use ratatui::backend::{Backend, CrosstermBackend};
+use ratatui::layout::Position;
+
+pub(crate) use canvas::{Canvas, Colour, Look};
 
 /// Holds a whole picture, so that the terminal gets it in one piece.
 const OUTPUT_BUFFER_BYTES: usize = 1 << 18;
@@ -30,8 +32,9 @@ static REPORTS_RELEASES: AtomicBool = AtomicBool::new(false);
 
 /// The terminal in raw mode on its alternate screen, until this is dropped.
 pub(crate) struct Terminal {
-    /// Its own clean-up panics once the terminal has hung up.
-    inner: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
+    backend: CrosstermBackend<BufWriter<Stdout>>,
+    shown: Canvas,
+    next: Canvas,
 }
 
 impl Terminal {
@@ -48,16 +51,38 @@ impl Terminal {
             std::process::exit(PANIC_STATUS);
         }));
         let output = BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, io::stdout());
-        let inner = ManuallyDrop::new(ratatui::Terminal::new(CrosstermBackend::new(output))?);
-        let mut terminal = Self { inner };
+        let (shown, next) = (Canvas::default(), Canvas::default());
+        let mut terminal = Self { backend: CrosstermBackend::new(output), shown, next };
         terminal.retake()?;
         Ok(terminal)
     }
 
-    pub(crate) fn draw(&mut self, paint: impl FnOnce(&mut Frame<'_>)) -> io::Result<()> {
-        queue!(self.inner.backend_mut(), BeginSynchronizedUpdate)?;
-        self.inner.draw(paint)?;
-        execute!(self.inner.backend_mut(), EndSynchronizedUpdate)
+    /// `paint` returns where the terminal's own cursor is to show, if anywhere.
+    pub(crate) fn draw(
+        &mut self,
+        paint: impl FnOnce(&mut Canvas) -> Option<Position>,
+    ) -> io::Result<()> {
+        let size = self.backend.size()?;
+        self.next.reset(size);
+        let caret = paint(&mut self.next);
+        queue!(self.backend, BeginSynchronizedUpdate)?;
+        if self.shown.area() != self.next.area() {
+            self.shown.reset(size);
+            queue!(self.backend, Clear(ClearType::All))?;
+        }
+        let changes = self.next.changes_from(&self.shown);
+        self.backend.draw(changes.iter().map(|(x, y, cell)| (*x, *y, cell)))?;
+        std::mem::swap(&mut self.shown, &mut self.next);
+        match caret {
+            Some(Position { x, y }) => queue!(self.backend, cursor::MoveTo(x, y), cursor::Show)?,
+            None => queue!(self.backend, cursor::Hide)?,
+        }
+        execute!(self.backend, EndSynchronizedUpdate)
+    }
+
+    /// Has the next picture drawn in full, on a cleared screen.
+    pub(crate) fn forget_picture(&mut self) {
+        self.shown = Canvas::default();
     }
 
     /// Asks to be told when keys are let go. Terminals that cannot tell ignore it.
@@ -69,8 +94,8 @@ impl Terminal {
             | KeyboardEnhancementFlags::REPORT_EVENT_TYPES;
         // Windows refuses both commands, and reports releases without them.
         let _ = match wanted {
-            true => execute!(self.inner.backend_mut(), PushKeyboardEnhancementFlags(flags)),
-            false => execute!(self.inner.backend_mut(), PopKeyboardEnhancementFlags),
+            true => execute!(self.backend, PushKeyboardEnhancementFlags(flags)),
+            false => execute!(self.backend, PopKeyboardEnhancementFlags),
         };
     }
 
@@ -82,19 +107,19 @@ impl Terminal {
         self.retake()
     }
 
-    /// Sets the modes and clears the screen, so that the next picture is drawn in full.
+    /// Sets the modes afresh, since a shell may have had the terminal.
     pub(crate) fn retake(&mut self) -> io::Result<()> {
         leave();
         enable_raw_mode()?;
         IS_TAKEN.store(true, Ordering::Relaxed);
         #[cfg(unix)]
         standard_error::silence()?;
-        let output = self.inner.backend_mut();
+        let output = &mut self.backend;
         execute!(output, EnterAlternateScreen, EnableMouseCapture)?;
         // Only old Windows consoles refuse, and there a paste arrives as typing.
         let _ = execute!(output, EnableBracketedPaste);
-        let size = self.inner.size()?;
-        self.inner.resize(size.into())
+        self.forget_picture();
+        Ok(())
     }
 }
 

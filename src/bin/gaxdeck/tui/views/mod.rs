@@ -16,11 +16,10 @@ mod sound;
 mod transport;
 mod uses;
 
-use ratatui::Frame;
 use ratatui::layout::{Margin, Rect};
 
-use super::input::Targets;
 use super::state::{App, Overlay, View};
+use super::terminal::Canvas;
 use super::widgets::{Screen, below};
 
 /// Columns and lines. Below them there is room for nothing but saying so.
@@ -28,18 +27,16 @@ const SMALLEST: (u16, u16) = (40, 12);
 /// From this many lines on, blank ones set the parts off.
 const ROOMY_HEIGHT: u16 = 30;
 
-pub(super) fn draw(frame: &mut Frame<'_>, app: &App) -> Targets {
-    let area = frame.area();
-    let mut screen = Screen::new(frame.buffer_mut());
+pub(super) fn draw<'a>(canvas: &'a mut Canvas, app: &App) -> Screen<'a> {
+    let area = canvas.area();
+    let mut screen = Screen::new(canvas);
     match SMALLEST {
         (width, height) if area.width < width || area.height < height => {
             screen.notice(area, &format!("gaxdeck needs {width}x{height} or more. q quits."));
         }
         _ => draw_all(&mut screen, area.inner(Margin::new(1, 0)), app),
     }
-    let Screen { targets, caret, .. } = screen;
-    caret.into_iter().for_each(|caret| frame.set_cursor_position(caret));
-    targets
+    screen
 }
 
 fn draw_all(screen: &mut Screen<'_>, area: Rect, app: &App) {

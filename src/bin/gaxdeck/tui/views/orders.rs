@@ -78,8 +78,7 @@ pub(super) fn draw_table(
         let line = y.map_or(Rect::ZERO, |y| line_of(area, y as u16));
         let start = app.deck.timeline.as_ref().and_then(|it| it.order(order));
         let mut pen = screen.pen(line, 0);
-        pen.put(mark(order, song, app), Ink::Warning)
-            .put(&format!("{:>3} ", format!("{order:02}")), Ink::Text);
+        pen.put(mark(order, song, app), Ink::Warning).put_count(order, Ink::Text).skip(1);
         pen.put(
             &format!("{:>5}  ", start.map(|it| clock(it.start)).unwrap_or_default()),
             Ink::Muted,

@@ -128,8 +128,7 @@ fn draw_row(
     app: &App,
 ) {
     let is_beat = index.is_multiple_of(ROWS_PER_BEAT);
-    let number = format!("{:>3}", format!("{index:02}"));
-    screen.pen(line, 0).put(&number, Ink::Text.when(is_beat, Ink::Faint));
+    screen.pen(line, 0).put_count(index, Ink::Text.when(is_beat, Ink::Faint));
     for (channel, place) in columns.places(line) {
         let empty = Ink::Muted.when(is_beat, Ink::Faint);
         draw_cell(&mut screen.pen(place, 0), block.0[channel][index], Ink::Channel(channel), empty);
@@ -153,7 +152,7 @@ fn draw_cell(pen: &mut Pen<'_>, row: Row, ink: Ink, empty: Ink) {
     match row.instrument {
         _ if !medium => {}
         0 => pen.marks(" ··", Ink::Faint),
-        number => _ = pen.put(&format!("{:>3}", format!("{number:02}")), ink),
+        number => _ = pen.put_count(number.into(), ink),
     }
     if full {
         notation::command(pen.skip(1), row.command);

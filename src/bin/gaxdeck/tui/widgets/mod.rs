@@ -5,9 +5,7 @@ mod dots;
 mod pen;
 mod table;
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Margin, Position, Rect};
-use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
 pub(super) use bars::{columns, meter};
 pub(super) use dots::Dots;
@@ -15,36 +13,35 @@ pub(super) use pen::{Pen, width_of, wrap};
 pub(super) use table::{Column, Table};
 
 use super::input::{Target, Targets};
+use super::terminal::Canvas;
 use super::theme::Ink;
 
 /// One picture in the making, and what the mouse can reach in it.
 pub(super) struct Screen<'a> {
-    buffer: &'a mut Buffer,
+    canvas: &'a mut Canvas,
     pub(super) targets: Targets,
     /// Where the terminal's own cursor shows, while there is text to type.
     pub(super) caret: Option<Position>,
 }
 
 impl<'a> Screen<'a> {
-    pub(super) fn new(buffer: &'a mut Buffer) -> Self {
-        Self { buffer, targets: Targets::default(), caret: None }
+    pub(super) fn new(canvas: &'a mut Canvas) -> Self {
+        Self { canvas, targets: Targets::default(), caret: None }
     }
 
     /// Writes along line `line` of `area`. Whatever falls outside it is dropped.
     pub(super) fn pen(&mut self, area: Rect, line: u16) -> Pen<'_> {
-        let line = line_of(area, line).intersection(self.buffer.area);
-        Pen::new(self.buffer, line)
+        let line = line_of(area, line).intersection(self.canvas.area());
+        Pen::new(self.canvas, line)
     }
 
     pub(super) fn set(&mut self, x: u16, y: u16, symbol: char, ink: Ink) {
-        if let Some(cell) = self.buffer.cell_mut((x, y)) {
-            cell.set_char(symbol).set_style(ink.style());
-        }
+        self.canvas.set(Position { x, y }, symbol, ink.look());
     }
 
     /// Changes the look of what is already there.
     pub(super) fn tint(&mut self, area: Rect, ink: Ink) {
-        self.buffer.set_style(area, ink.style());
+        self.canvas.tint(area, ink.look());
     }
 
     pub(super) fn clickable(&mut self, area: Rect, target: Target) {
@@ -75,16 +72,18 @@ impl<'a> Screen<'a> {
     /// Draws a box over everything else, and returns its inside. The mouse reaches only that.
     pub(super) fn dialog(&mut self, room: Rect, title: &str, width: u16, height: u16) -> Rect {
         let area = room.centered(Constraint::Max(width + 4), Constraint::Max(height + 2));
-        for y in area.top()..area.bottom() {
-            // Half of a wide character cannot be covered.
-            let before = area.x.checked_sub(1).and_then(|x| self.buffer.cell_mut((x, y)));
-            if let Some(cell) = before.filter(|cell| width_of(cell.symbol()) > 1) {
-                cell.set_char(' ');
-            }
+        self.canvas.erase(area);
+        for line in 0..area.height {
+            let [left, between, right] = match line {
+                0 => ["╭", "─", "╮"],
+                _ if line + 1 == area.height => ["╰", "─", "╯"],
+                _ => ["│", "", "│"],
+            };
+            let mut pen = self.pen(area, line);
+            pen.marks(left, Ink::Accent);
+            (2..area.width).for_each(|_| pen.marks(between, Ink::Accent));
+            pen.put_last(right, Ink::Accent);
         }
-        Clear.render(area, self.buffer);
-        let frame = Block::bordered().border_type(BorderType::Rounded);
-        frame.border_style(Ink::Accent.style()).render(area, self.buffer);
         self.pen(area.inner(Margin::new(1, 0)), 0).put(&format!(" {title} "), Ink::Strong);
         self.targets = Targets::default();
         area.inner(Margin::new(2, 1))

@@ -1,24 +1,24 @@
 //! Text on one line.
 
 use gaxdeck::text::printable;
-use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use crate::tui::terminal::Canvas;
 use crate::tui::theme::Ink;
 
 /// Writes from left to right. All text reaches the screen through here, so none can steer it.
 pub(crate) struct Pen<'a> {
-    buffer: &'a mut Buffer,
+    canvas: &'a mut Canvas,
     x: u16,
     y: u16,
     end: u16,
 }
 
 impl<'a> Pen<'a> {
-    pub(super) fn new(buffer: &'a mut Buffer, line: Rect) -> Self {
+    pub(super) fn new(canvas: &'a mut Canvas, line: Rect) -> Self {
         let end = if line.is_empty() { line.x } else { line.right() };
-        Self { buffer, x: line.x, y: line.y, end }
+        Self { canvas, x: line.x, y: line.y, end }
     }
 
     pub(crate) fn room(&self) -> u16 {
@@ -30,17 +30,25 @@ impl<'a> Pen<'a> {
         let room = usize::from(self.room());
         if text.len() <= room && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
             // Most of a picture is plain ASCII, which needs no measuring.
-            text.chars().for_each(|symbol| self.mark(symbol, ink));
+            self.narrow(text.bytes().map(char::from), ink);
         } else if room > 0 {
             let text = printable(text);
             let is_cut = text.width() > room;
-            let kept = room - usize::from(is_cut);
-            (self.x, _) = self.buffer.set_stringn(self.x, self.y, text, kept, ink.style());
+            let (start, end) = (Position::new(self.x, self.y), self.end - u16::from(is_cut));
+            self.x = self.canvas.write(start, end, &text, ink.look());
             if is_cut {
                 self.mark('…', ink);
                 self.x = self.end;
             }
         }
+        self
+    }
+
+    /// Writes a number under 1000 in three columns, with at least two digits.
+    pub(crate) fn put_count(&mut self, count: usize, ink: Ink) -> &mut Self {
+        let digit = |unit: usize| char::from(b'0' + (count / unit % 10) as u8);
+        let hundreds = if count < 100 { ' ' } else { digit(100) };
+        self.narrow([hundreds, digit(10), digit(1)].into_iter(), ink);
         self
     }
 
@@ -62,14 +70,19 @@ impl<'a> Pen<'a> {
 
     /// Writes one of the program's own narrow symbols.
     pub(crate) fn mark(&mut self, symbol: char, ink: Ink) {
-        if self.x < self.end {
-            self.buffer[(self.x, self.y)].set_char(symbol).set_style(ink.style());
-            self.x += 1;
-        }
+        self.narrow([symbol].into_iter(), ink);
     }
 
     pub(crate) fn marks(&mut self, symbols: &'static str, ink: Ink) {
-        symbols.chars().for_each(|symbol| self.mark(symbol, ink));
+        self.narrow(symbols.chars(), ink);
+    }
+
+    fn narrow(&mut self, symbols: impl Iterator<Item = char>, ink: Ink) {
+        let look = ink.look();
+        for (x, symbol) in (self.x..self.end).zip(symbols) {
+            self.canvas.set(Position::new(x, self.y), symbol, look);
+            self.x = x + 1;
+        }
     }
 
     pub(crate) fn skip(&mut self, columns: u16) -> &mut Self {
@@ -78,7 +91,7 @@ impl<'a> Pen<'a> {
     }
 
     pub(crate) fn fill(&mut self, symbol: char, ink: Ink) {
-        (0..self.room()).for_each(|_| self.mark(symbol, ink));
+        self.narrow(std::iter::repeat(symbol), ink);
     }
 }
 
