@@ -59,6 +59,13 @@ impl Error {
         Self::new(ErrorKind::Request, message)
     }
 
+    /// A mistake in the TOML `text`, with its line.
+    pub(crate) fn of_toml(text: &str, error: &toml::de::Error) -> Self {
+        let start = error.span().map_or(0, |span| span.start);
+        let line = 1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count();
+        Self::malformed(format!("line {line}: {}", error.message()))
+    }
+
     /// Names the file at fault, unless a more precise caller already has.
     #[must_use]
     pub fn in_file(mut self, file: impl AsRef<Path>) -> Self {

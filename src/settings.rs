@@ -61,7 +61,8 @@ impl Settings {
 
     fn parse(text: &str) -> Result<Self> {
         // The version comes first, since a later format may have keys that this one refuses.
-        let table: toml::Table = toml::from_str(text).map_err(|error| misread(text, &error))?;
+        let table: toml::Table =
+            toml::from_str(text).map_err(|error| Error::of_toml(text, &error))?;
         if let Some(format) =
             table.get("format").filter(|format| format.as_integer() != Some(FORMAT.into()))
         {
@@ -69,7 +70,7 @@ impl Settings {
                 "settings format {format}, but this gaxdeck reads format {FORMAT}"
             )));
         }
-        let settings: Self = toml::from_str(text).map_err(|error| misread(text, &error))?;
+        let settings: Self = toml::from_str(text).map_err(|error| Error::of_toml(text, &error))?;
         settings.check().map(|()| settings)
     }
 
@@ -134,12 +135,4 @@ fn read(path: &Path) -> Result<String> {
         Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::NotFound) => Ok(String::new()),
         Err(error) => Err(error),
     }
-}
-
-fn misread(text: &str, error: &toml::de::Error) -> Error {
-    let line = error
-        .span()
-        .and_then(|span| text.get(..span.start))
-        .map_or(1, |before| before.split('\n').count());
-    Error::malformed(format!("line {line}: {}", error.message()))
 }

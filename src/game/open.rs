@@ -66,6 +66,15 @@ impl Opening<'_> {
         self.member.map_or(self.path.into(), |member| self.path.join(member))
     }
 
+    /// A project goes by its folder's name, even when it is opened as `.` or by its manifest.
+    fn name_of_file(self, container: Container) -> String {
+        let location = self.location();
+        let real = location.canonicalize().ok().filter(|_| container == Container::Project);
+        let folder = real.as_ref().and_then(|real| real.ancestors().find(|it| it.is_dir()));
+        let name = folder.and_then(Path::file_name).or(location.file_stem());
+        text::decode(name.unwrap_or_default().as_encoded_bytes()).into()
+    }
+
     fn game(self, contents: Contents) -> Result<Game> {
         let Contents { container, image, tracks, fx_banks, selected, tags, is_trimmed, warnings } =
             contents;
@@ -73,13 +82,10 @@ impl Opening<'_> {
         let user_folder = profile::user_folder().ok();
         let profile =
             Profile::find(&image, user_folder.as_deref(), self.options.profile.as_deref())?;
-        let location = self.location();
         let has_header = !matches!(container, Container::Gax | Container::Gob);
         let name = (profile.name().or_else(|| tags.as_ref()?.text("game")).map(String::from))
             .or_else(|| cartridge::title(&image).filter(|_| has_header))
-            .unwrap_or_else(|| {
-                text::decode(location.file_stem().unwrap_or_default().as_encoded_bytes()).into()
-            });
+            .unwrap_or_else(|| self.name_of_file(container));
         let mut game = Game {
             path: self.path.into(),
             member: self.member.map(Into::into),

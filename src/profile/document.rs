@@ -96,9 +96,5 @@ fn merge(under: &mut toml::Table, top: toml::Table) {
 }
 
 fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
-    toml::from_str(text).map_err(|error| {
-        let start = error.span().map_or(0, |span| span.start);
-        let line = 1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count();
-        Error::malformed(format!("line {line}: {}", error.message()))
-    })
+    toml::from_str(text).map_err(|error| Error::of_toml(text, &error))
 }

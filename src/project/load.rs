@@ -10,12 +10,10 @@ use super::song::{self, Header, JingleRoom};
 use super::{DEFAULT_BANK, FORMAT, MANIFEST, Project, table};
 use crate::error::{Error, Result};
 use crate::gax::write::{BankDraft, Draft, Label, SongDraft, check_len};
-use crate::gax::{Driver, Layout, MixRate, Song};
+use crate::gax::{Contents, Driver, Layout, MixRate, Song};
 
 const KEYS: [&str; 8] =
     ["format", "driver", "title", "code", "songs", "jingles", "effects", "table"];
-const MAX_SONGS: usize = 4096;
-const MAX_EFFECT_BANKS: usize = 256;
 
 pub(super) fn project(path: &Path) -> Result<Project> {
     let folder = Folder::open(path)?;
@@ -31,8 +29,8 @@ pub(super) fn project(path: &Path) -> Result<Project> {
     let manifest = document.fields(&KEYS)?;
     manifest.require("format", FORMAT)?;
     let driver = manifest.read("driver", |it| it.parsed(str::parse))?;
-    let songs = paths(&folder, manifest, "songs", MAX_SONGS)?;
-    let effects = paths(&folder, manifest, "effects", MAX_EFFECT_BANKS)?;
+    let songs = paths(&folder, manifest, "songs", Contents::MAX_SONGS)?;
+    let effects = paths(&folder, manifest, "effects", Contents::MAX_FX_BANKS)?;
     if songs.is_empty() && effects.is_empty() {
         return Err(
             manifest.fault("expected songs = [\"first.song\"] or effects = [\"effects.toml\"]")

@@ -1,4 +1,7 @@
-//! WAV files as samples. The chunks are read here, since a WAV crate gives no access to `smpl`.
+//! WAV files as samples.
+//!
+//! The chunks are read here, since hound gives no access to `smpl`, and refuses 64-bit samples and
+//! the sizes that a program leaves when it writes to a pipe.
 
 use rubato::audioadapter_buffers::direct::InterleavedSlice;
 use rubato::{

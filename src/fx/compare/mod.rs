@@ -1,6 +1,7 @@
 //! Matching effects by their content, across games and across GAX generations.
 
 mod align;
+mod csv;
 mod page;
 mod recordings;
 mod report;

@@ -1,6 +1,6 @@
 //! Where the PNG files of `a2m` and `anm` go.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 use gaxdeck::files::{OutputFile, Overwrite};
@@ -23,9 +23,7 @@ pub(crate) fn write(
     encode: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Outcome {
     if is_stdout(path) {
-        if io::stdout().is_terminal() {
-            return Err(Failure::Usage("a PNG file is not for a terminal: redirect it".into()));
-        }
+        print::refuse_terminal()?;
         return Ok(blaming(Path::new("standard output"), encode(&mut io::stdout().lock()))?);
     }
     if let Some(other) = extension(path).filter(|found| found != "png" && found != "apng") {

@@ -3,11 +3,13 @@
 //! Unlike `println!`, nothing here panics on a closed pipe or lets a control code through.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use comfy_table::{CellAlignment, presets};
 use gaxdeck::text::printable;
 use gaxdeck::{Error, Result};
+
+use super::outcome::{Failure, Outcome};
 
 /// One line of a result.
 pub(crate) fn line(text: impl Display) -> Result<()> {
@@ -20,6 +22,15 @@ pub(crate) fn bytes(bytes: &[u8]) -> Result<()> {
     out.write_all(bytes)
         .and_then(|()| out.flush())
         .map_err(|error| Error::from(error).in_file("standard output"))
+}
+
+/// Fails if standard output is a terminal, which a file's bytes could steer.
+pub(crate) fn refuse_terminal() -> Outcome {
+    if io::stdout().is_terminal() {
+        let message = "standard output is a terminal: pipe it somewhere, or give -o a file";
+        return Err(Failure::Usage(message.into()));
+    }
+    Ok(())
 }
 
 /// One JSON object on one line.
@@ -61,6 +72,11 @@ pub(crate) fn error(message: impl Display) {
 /// `count` and a noun that agrees with it: "1 song", "2 songs".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The items, with commas between.
+pub(crate) fn joined(items: impl IntoIterator<Item = impl Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
 /// Aligned columns under a heading.

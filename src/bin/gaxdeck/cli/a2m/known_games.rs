@@ -6,8 +6,8 @@ use gaxdeck::a2m::Settings;
 use gaxdeck::profile::Profile;
 use gaxdeck::{Address, Image, Result};
 
-use super::listing::joined;
 use super::refusal;
+use crate::cli::print::joined;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct GameChoice {

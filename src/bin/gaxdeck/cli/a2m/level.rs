@@ -4,10 +4,10 @@ use gaxdeck::a2m::{Layer, Level, ObjectChunk};
 use gaxdeck::{Address, Result};
 
 use super::args::GameArgs;
-use super::listing::{self, field, joined, unknown};
+use super::listing::{self, field, unknown};
 use super::place::{self, Place};
 use crate::cli::outcome::Outcome;
-use crate::cli::print::{self, Table};
+use crate::cli::print::{self, Table, joined};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {

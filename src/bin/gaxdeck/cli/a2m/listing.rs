@@ -11,7 +11,7 @@ use gaxdeck::{Address, Result};
 use serde::Serialize;
 
 use crate::cli::outcome::{Failure, Outcome};
-use crate::cli::print;
+use crate::cli::print::{self, joined};
 
 /// Decodes each source, and prints the results as JSON under `json_key` or else with `list`. One that
 /// fails is reported, and the others still come.
@@ -65,10 +65,6 @@ impl<'a, T> Line<'a, T> {
 
 pub(super) fn json(game: &Game, body: &impl Serialize) -> Result<()> {
     print::json(&Line::new(game, body))
-}
-
-pub(super) fn joined(items: impl IntoIterator<Item = impl Display>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
 /// The names of the flags that are set.

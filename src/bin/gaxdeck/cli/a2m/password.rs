@@ -5,11 +5,10 @@ use gaxdeck::a2m::{Password, PasswordForm};
 use serde::Serialize;
 
 use super::known_games::{self, GameChoice, KnownGame};
-use super::listing::joined;
 use super::refusal;
 use crate::cli::input;
 use crate::cli::outcome::{Failure, Outcome};
-use crate::cli::print::{self, Table};
+use crate::cli::print::{self, Table, joined};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {

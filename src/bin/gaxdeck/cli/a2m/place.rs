@@ -4,10 +4,9 @@ use std::str::FromStr;
 
 use gaxdeck::{Address, Error, Result};
 
-use super::listing::joined;
 use super::refusal;
 use crate::cli::outcome::{Failure, Outcome};
-use crate::cli::print::counted;
+use crate::cli::print::{counted, joined};
 
 /// Something in a game, by its address or by the name that the profile or the scan gives it.
 #[derive(Debug, Clone)]

@@ -6,10 +6,10 @@ use gaxdeck::{Address, Result};
 use serde::Serialize;
 
 use super::args::{GameArgs, SongTableArgs, naming};
-use super::listing::{self, field, joined, or_dash};
+use super::listing::{self, field, or_dash};
 use crate::cli::input;
 use crate::cli::outcome::Outcome;
-use crate::cli::print::{self, Table, counted};
+use crate::cli::print::{self, Table, counted, joined};
 
 /// How much of a bank's first text is shown.
 const EXCERPT_CHARS: usize = 60;

@@ -16,7 +16,7 @@ use super::refusal;
 use super::uses;
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::play::{self, DeviceArgs};
-use crate::cli::print;
+use crate::cli::print::{self, joined};
 use crate::cli::save::{self, Named, SaveArgs};
 use crate::cli::sound::SoundArgs;
 
@@ -78,7 +78,7 @@ pub(super) fn run(args: &Args) -> Outcome {
             [scene] => perform(args, game, &uses, scene),
             scenes => Err(Failure::Usage(format!(
                 "choose an --animation; those with sound are {}",
-                listing::joined(scenes.iter().filter_map(|scene| scene.animation))
+                joined(scenes.iter().filter_map(|scene| scene.animation))
             ))),
         }
     })

@@ -13,7 +13,7 @@ use super::listing::{self, field, unknown};
 use super::palette;
 use super::place::{self, Place, nth};
 use crate::cli::outcome::{Failure, Outcome};
-use crate::cli::print::{self, Table, counted};
+use crate::cli::print::{self, Table, counted, joined};
 use crate::cli::{input, png};
 
 #[derive(Debug, clap::Args)]
@@ -182,7 +182,7 @@ fn list(object: &Object, first_index: usize) -> Result<()> {
         for keyframe in &animation.keyframes {
             field(
                 &keyframe.address.to_string(),
-                listing::joined(keyframe.subsprites.iter().map(subsprite)),
+                joined(keyframe.subsprites.iter().map(subsprite)),
             )?;
         }
     }

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::args::GameArgs;
 use super::listing;
 use crate::cli::outcome::Outcome;
-use crate::cli::print::{self, counted};
+use crate::cli::print::{self, counted, joined};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -61,7 +61,7 @@ pub(super) fn run(args: &Args) -> Outcome {
             print::note("no text record was found");
         } else {
             records.chunk_by(|a, b| a.bank == b.bank).try_for_each(list_bank)?;
-            print::line(format_args!("readings: {}", listing::joined(&readings)))?;
+            print::line(format_args!("readings: {}", joined(&readings)))?;
         }
         Ok(())
     })

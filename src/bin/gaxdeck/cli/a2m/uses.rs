@@ -8,8 +8,8 @@ use gaxdeck::{Address, Result};
 use serde::Serialize;
 use serde_json::json;
 
-use super::listing::{self, joined, or_dash};
-use crate::cli::print::{self, Table, counted};
+use super::listing::{self, or_dash};
+use crate::cli::print::{self, Table, counted, joined};
 
 /// A use, as it is listed under its song or effect.
 #[derive(Serialize)]

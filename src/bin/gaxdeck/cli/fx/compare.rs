@@ -8,11 +8,11 @@ use gaxdeck::fx::{Change, Comparison, Effects, Group, Member, Status};
 use gaxdeck::game::Game;
 use serde_json::{Value, json};
 
-use super::list::{cell, joined, print_filled};
+use super::list::{cell, print_filled};
 use super::table::{self, BankChoice};
 use crate::cli::input::{self, OpenArgs};
 use crate::cli::outcome::{Failure, Outcome};
-use crate::cli::print::{self, Table, counted};
+use crate::cli::print::{self, Table, counted, joined};
 use crate::cli::save::is_stdout;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

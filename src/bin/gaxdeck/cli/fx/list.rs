@@ -11,7 +11,7 @@ use serde_json::json;
 use super::table::TableChoice;
 use crate::cli::input::{self, Input};
 use crate::cli::outcome::Outcome;
-use crate::cli::print::{self, Table, counted};
+use crate::cli::print::{self, Table, counted, joined};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -92,10 +92,6 @@ fn length(effects: &Effects, row: &Row) -> String {
         (_, Some(None)) => "loops".into(),
         (_, Some(Some(frames))) => format!("{:.2} s", frames as f64 / FRAMES_PER_SECOND),
     }
-}
-
-pub(super) fn joined(items: impl IntoIterator<Item = impl Display>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
 pub(super) fn cell(value: Option<impl Display>) -> String {

@@ -11,11 +11,12 @@ use gaxdeck::fx::{Effects, GameNumber, Row};
 use gaxdeck::game::Selector;
 use gaxdeck::render::Length;
 
-use super::list::{self, joined};
+use super::list::{self};
 use super::table::TableChoice;
 use crate::cli::input::Input;
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::play::{self, DeviceArgs};
+use crate::cli::print::joined;
 use crate::cli::save::{Named, SaveArgs};
 use crate::cli::sound::MixerArgs;
 use crate::cli::{print, time};

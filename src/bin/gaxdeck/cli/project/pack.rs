@@ -75,11 +75,12 @@ pub(super) fn run(args: &Args) -> Outcome {
     Ok(())
 }
 
-fn write(path: &Path, bytes: &[u8], force: bool) -> gaxdeck::Result<()> {
-    match is_stdout(path) {
-        true => print::bytes(bytes),
-        false => files::write(path, bytes, Overwrite::replace_if(force)),
+fn write(path: &Path, bytes: &[u8], force: bool) -> Outcome {
+    if is_stdout(path) {
+        print::refuse_terminal()?;
+        return Ok(print::bytes(bytes)?);
     }
+    Ok(files::write(path, bytes, Overwrite::replace_if(force))?)
 }
 
 /// `music.gax`, then `music-fx.gax`, `music-fx2.gax` and so on.

@@ -1,6 +1,6 @@
 //! Writing audio files in parallel, with a progress bar.
 
-use std::io::{self, BufWriter, IsTerminal};
+use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
 use gaxdeck::export::audio::Recording;
@@ -82,11 +82,7 @@ fn progress_bar(files: usize) -> ProgressBar {
 }
 
 pub(super) fn to_stdout(recording: &Recording) -> Outcome {
-    if io::stdout().is_terminal() {
-        return Err(Failure::Usage(
-            "standard output is a terminal: pipe the sound somewhere, or name a file".into(),
-        ));
-    }
+    print::refuse_terminal()?;
     let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
     let name_it = |error: Error| error.in_file("standard output");
     recording.write_to(&mut out, &mut |_| Ok(())).map_err(name_it)?;

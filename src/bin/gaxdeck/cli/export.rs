@@ -1,6 +1,5 @@
 //! `gaxdeck export`: MIDI, SoundFonts, XM modules and samples.
 
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use gaxdeck::export::{self, Exported};
@@ -115,8 +114,8 @@ pub(crate) fn run(command: Command) -> Outcome {
             all_songs(format, game, folder, overwrite)
         });
     }
-    if is_stdout(&args.output) && std::io::stdout().is_terminal() {
-        return Err(Failure::Usage("standard output is a terminal; give -o a file".into()));
+    if is_stdout(&args.output) {
+        print::refuse_terminal()?;
     }
     let game = args.input.open()?;
     let songs = match (args.song.chosen(&game)?, &format.groups(&game)?[..]) {
