@@ -22,6 +22,7 @@ fn main() {
 
 #[cfg(target_os = "linux")]
 mod linux {
+    use std::collections::BTreeMap;
     use std::io::Read;
     use std::process::{Command, Stdio};
     use std::sync::atomic::{AtomicBool, Ordering};
@@ -111,19 +112,32 @@ mod linux {
             for (key, what) in [("l", "exact"), ("x", "studio"), (" ", "paused")] {
                 session.press(key);
                 thread::sleep(Duration::from_secs(2));
-                let before = cpu_time(&session);
+                let before = cpu_times(&session);
                 thread::sleep(CPU_TIME);
-                let share = cpu_time(&session).saturating_sub(before).div_duration_f64(CPU_TIME);
-                println!("player at {columns}x{lines}, {what}: {:.2}% of one core", share * 100.0);
+                let mut shares = cpu_times(&session);
+                for (name, share) in &mut shares {
+                    *share = (*share - before.get(name).unwrap_or(&0.0)) / CPU_TIME.as_secs_f64();
+                    *share *= 100.0;
+                }
+                let total: f64 = shares.values().sum();
+                shares.retain(|_, share| *share > 0.005);
+                println!(
+                    "player at {columns}x{lines}, {what}: {total:.2}% of one core {shares:.2?}"
+                );
             }
         }
     }
 
-    fn cpu_time(session: &Session) -> Duration {
-        let threads = fs::read_dir(format!("/proc/{}/task", session.pid())).unwrap();
-        let times =
-            threads.filter_map(|it| fs::read_to_string(it.ok()?.path().join("schedstat")).ok());
-        times.map(|it| Duration::from_nanos(it.split(' ').next().unwrap().parse().unwrap())).sum()
+    /// Seconds so far, by the names of the threads.
+    fn cpu_times(session: &Session) -> BTreeMap<String, f64> {
+        let mut times = BTreeMap::new();
+        for thread in fs::read_dir(format!("/proc/{}/task", session.pid())).unwrap().flatten() {
+            let read = |name| fs::read_to_string(thread.path().join(name));
+            let (Ok(name), Ok(counts)) = (read("comm"), read("schedstat")) else { continue };
+            let nanoseconds: f64 = counts.split(' ').next().unwrap().parse().unwrap();
+            *times.entry(name.trim().to_owned()).or_default() += nanoseconds / 1e9;
+        }
+        times
     }
 
     fn load(desk: &Desk) {

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::build::{
     FREE, Folder, ROM, SONGS, album, album_at, gsf, open, poke, psf, sample, words, zlib,
 };
-use crate::support::vector;
+use crate::support::{gaxdeck, stdout_of, vector};
 use crate::{assert_says, column, info, info_error, info_text};
 
 const LIB: &str = "_lib=album.gsflib\n";
@@ -45,6 +45,30 @@ fn a_trimmed_set_takes_titles_from_tags_and_then_from_file_names() {
     assert_eq!(column(&found["songs"], "title"), json!(["Meadow", "02 The End"]));
     assert_eq!(column(&found["songs"], "length_s"), json!([20.0, 20.0]));
     assert_eq!((&found["trimmed"], &found["warnings"]), (&json!(true), &json!([])));
+}
+
+#[test]
+fn a_set_is_sorted_by_its_file_names_and_numbered_once() {
+    let folder = with_library(&album());
+    folder.add("01 - Last.minigsf", gsf(PATCH, &words(&[SONGS[5]]), LIB));
+    folder.add("02 1999.minigsf", gsf(PATCH, &words(&[SONGS[0]]), LIB));
+    let line = "render . --all --sort minigsf --frames 1 -o out";
+    gaxdeck().current_dir(folder.path()).args(line.split(' ')).assert().success();
+    let playlist = std::fs::read_to_string(folder.path().join("out/album/ALBUM.m3u8")).unwrap();
+    let files: Vec<_> = playlist.lines().filter(|line| !line.starts_with('#')).collect();
+    assert_eq!(files[..3], ["06 Last.wav", "01 1999.wav", "02 Title_UI.wav"]);
+}
+
+#[test]
+fn a_length_of_zero_is_no_length_and_the_drivers_bytes_ignore_tags() {
+    let folder = with_library(&album());
+    let render = |tags: &str, format| {
+        let file = folder.add("a.minigsf", gsf(PATCH, &words(&[SONGS[0]]), &[LIB, tags].concat()));
+        stdout_of(gaxdeck().arg("render").arg(file).args(["--format", format, "-o", "-"]))
+    };
+    assert!(render("length=0", "wav") == render("", "wav"));
+    assert!(render("length=2\nvolume=0.5", "s8") == render("", "s8"));
+    assert!(render("length=2", "wav").len() < render("", "wav").len());
 }
 
 #[test]

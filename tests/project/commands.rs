@@ -3,7 +3,7 @@
 use assert_cmd::Command;
 
 use crate::common::Folder;
-use crate::support::{error_of, gaxdeck, stdout_of, vector};
+use crate::support::{error_of, gaxdeck, json_of, stdout_of, vector};
 
 fn in_folder(folder: &Folder, arguments: &str) -> Command {
     let mut command = gaxdeck();
@@ -63,4 +63,13 @@ fn the_table_of_a_profile_is_unpacked_and_applies_to_the_packed_image() {
     assert_eq!(*count, folder.read("one/table.toml").matches("bank = ").count());
     assert_eq!(folder.read("one/table.toml"), folder.read("two/table.toml"));
     assert!(!folder.read("one/project.toml").contains("code"));
+}
+
+#[test]
+fn a_project_without_a_title_goes_by_its_folder_however_it_is_opened() {
+    let folder = Folder::small();
+    let name = folder.path().file_name().unwrap().to_str().unwrap();
+    for path in [".", "project.toml", folder.path().to_str().unwrap()] {
+        assert_eq!(json_of(in_folder(&folder, "info --json").arg(path))["name"], name, "{path}");
+    }
 }

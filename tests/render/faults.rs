@@ -105,6 +105,29 @@ fn an_interrupted_render_leaves_nothing() {
     assert_eq!(count_files(&folder), 0);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn under_nohup_a_render_outlives_its_terminal() {
+    let mut child = Command::new("nohup")
+        .args([env!("CARGO_BIN_EXE_gaxdeck"), "render", "--song", "1", "--length", "20", "-o", "-"])
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut sound = child.stdout.take().unwrap();
+    sound.read_exact(&mut [0; 100]).unwrap();
+    let pid = rustix::process::Pid::from_child(&child);
+    rustix::process::kill_process(pid, rustix::process::Signal::HUP).unwrap();
+    assert!(sound.read_to_end(&mut Vec::new()).unwrap() > 20 * 48_000);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn a_song_that_cannot_be_rendered_is_named_and_not_its_output() {
+    let folder = tempfile::tempdir().unwrap();
+    let message = error_of(render_soundtrack("--song 2 --start 1h -o a.wav").current_dir(&folder));
+    assert!(message.contains("soundtrack.gba, song 2: "), "{message}");
+}
+
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let mut child =

@@ -105,3 +105,15 @@ fn without_a_terminal_it_names_the_commands_to_use() {
     );
     assert!(output.stdout.is_empty());
 }
+
+#[test]
+fn no_command_writes_a_file_to_the_terminal() {
+    let desk = Desk::new();
+    gaxdeck().args(["unpack", "-o"]).arg(desk.path("mine")).assert().success();
+    for line in ["render --song 1 -o -", "pack mine -o -"] {
+        let words: Vec<_> = line.split(' ').collect();
+        let mut session = Session::start(desk.gaxdeck(&words), SMALL);
+        assert_eq!(session.wait().exit_code(), 2, "{line}");
+        session.sees("standard output is a terminal");
+    }
+}

@@ -7,25 +7,26 @@ use gaxdeck::project::{PackOptions, Project};
 use gaxdeck::{export, fx};
 
 /// Longer songs only slow the fuzzer down.
-const MAX_FRAMES: u64 = 7000;
+const MAX_FRAMES: u64 = 2500;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some(game) = gaxdeck_fuzz::cartridge(bytes) else { return };
-    if let Some(bank) = game.fx_banks().first() {
-        fx::find(game.image(), bank);
-        fx::compare(bank, bank);
-    }
-    let short: Vec<_> =
-        game.tracks().iter().filter(|it| Timing::of(&it.song).frames < MAX_FRAMES).collect();
-    // One song each time, chosen by the data.
-    let Some(&track) = short.get(game.crc32() as usize % short.len().max(1)) else { return };
-    let _ = export::midi(&game, track);
-    let _ = export::xm(&game, track);
-    let _ = export::soundfont(&game, &[track]);
-    let _ = export::samples(&game, Some(track));
-    if let Ok(project) =
-        Project::unpack(game.image(), std::slice::from_ref(&track.song), &[], game.profile())
-    {
-        let _ = project.pack(&PackOptions::default());
+    // One job and one song each time, chosen by the data, so that many inputs are tried.
+    let (job, song) = (game.crc32() % 7, game.crc32() as usize / 7);
+    let track = (game.tracks().get(song % game.tracks().len().max(1)))
+        .filter(|track| Timing::of(&track.song).frames < MAX_FRAMES);
+    match (job, game.fx_banks().first(), track) {
+        (0, Some(bank), _) => _ = fx::find(game.image(), bank),
+        (1, Some(bank), _) => _ = fx::compare(bank, bank),
+        (2, _, Some(track)) => _ = export::midi(&game, track),
+        (3, _, Some(track)) => _ = export::xm(&game, track),
+        (4, _, Some(track)) => _ = export::soundfont(&game, &[track]),
+        (5, _, Some(track)) => _ = export::samples(&game, Some(track)),
+        (6, _, Some(track)) => {
+            let songs = std::slice::from_ref(&track.song);
+            let project = Project::unpack(game.image(), songs, &[], game.profile());
+            let _ = project.and_then(|project| project.pack(&PackOptions::default()));
+        }
+        _ => {}
     }
 });
