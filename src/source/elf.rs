@@ -128,13 +128,16 @@ impl<'a> Object<'a> {
     }
 
     fn names(&self) -> HashMap<Address, String> {
+        // The crate's own lookup has no bound, so every name could cost the whole table.
+        let strings = self.sections.section(self.symbols.string_section());
+        let strings = strings.and_then(|table| table.data(LE, self.bytes)).unwrap_or_default();
         let global = self.symbols.enumerate().filter(|(_, symbol)| !symbol.is_local());
         global
             .take(MAX_SYMBOLS)
-            .map_while(|(index, symbol)| {
-                let name = self.symbols.symbol_name(LE, symbol).ok();
-                let name = name.filter(|name| name.len() <= MAX_SYMBOL_LEN)?;
-                Some((self.address(index).ok()?, String::from_utf8_lossy(name).into()))
+            .filter_map(|(index, symbol)| {
+                let tail = strings.get(symbol.st_name(LE) as usize..)?;
+                let len = tail.iter().take(MAX_SYMBOL_LEN + 1).position(|&byte| byte == 0)?;
+                Some((self.address(index).ok()?, String::from_utf8_lossy(&tail[..len]).into()))
             })
             .collect()
     }

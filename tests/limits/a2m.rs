@@ -31,7 +31,7 @@ fn text_has_4096_bytes_in_a_record_and_131072_records_or_8_mib_in_all() {
 }
 
 /// Commands of 8 bytes that play an effect, each after `wait` frames, and then the end.
-fn script(commands: usize, wait: u8) -> Vec<u8> {
+pub(crate) fn script(commands: usize, wait: u8) -> Vec<u8> {
     [[wait, 0, 0, 5, 0xC, 1, 0, 0].repeat(commands - 1), vec![0, 0, 0, 5, 5, 0, 2, 0]].concat()
 }
 

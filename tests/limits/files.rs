@@ -102,28 +102,6 @@ fn a_gob_has_16_blocks_of_64_mib() {
     trial.add("a.gob", gob(3, Some(30 << 20))).refuses("info a.gob", "limit of 64 MiB");
 }
 
-/// A linker object that holds the album, and relocations that change nothing.
-fn object(relocations: u32) -> Vec<u8> {
-    let (data, list) = (album(), words(&[0, 2]).repeat(relocations as usize));
-    let (list_at, sections_at) = (52 + data.len() as u32, 52 + (data.len() + list.len()) as u32);
-    let ident = b"\x7fELF\x01\x01\x01\0\0\0\0\0\0\0\0\0".to_vec();
-    let header = words(&[1 | 40 << 16, 1, 0, 0, sections_at, 0, 52, 40 << 16, 4 | 3 << 16]);
-    let sections = [
-        [0; 10],
-        [0, 1, 2, 0, 52, data.len() as u32, 0, 0, 4, 0],
-        [0, 9, 0, 0, list_at, list.len() as u32, 0, 1, 4, 8],
-        [0, 3, 0, 0, 8, 1, 0, 0, 1, 0],
-    ];
-    [ident, header, data, list, words(sections.as_flattened())].concat()
-}
-
-#[test]
-fn an_object_has_1048576_relocations() {
-    let trial = Trial::new();
-    trial.add("a.o", object(1 << 20)).says("info a.o", "Songs    6,");
-    trial.add("a.o", object((1 << 20) + 1)).refuses("info a.o", "limit of 1048576 relocations");
-}
-
 /// The album, and after it copies of the header at `address` that `change` makes different.
 fn with_copies(address: u32, count: u32, change: impl Fn(&mut [u8], u32)) -> Vec<u8> {
     let mut image = album();
@@ -189,4 +167,20 @@ fn twenty_warnings_are_shown() {
         Trial::new().add("a.gba", with_copies(SONGS[0], 100, lost_patterns)).output("info a.gba");
     assert_eq!(text.matches("warning: ").count(), 20);
     assert!(text.contains("and 81 more warnings"), "{text}");
+}
+
+#[test]
+fn saved_speech_has_64_mib() {
+    let clips = |count: usize| {
+        let mut image = album();
+        poke(&mut image, FX_BANK + 0x14, &words(&[ROM + 2 * MIB as u32]));
+        let samples = word_at(&album(), FX_BANK + 0x14);
+        let silent_block = word_at(&image, samples);
+        image.resize(2 * MIB, 0);
+        let clip = words(&[FREE, 1 << 31 | (MIB / 33 * 33) as u32]);
+        [image, words(&[silent_block, 0]), clip.repeat(count), words(&[u32::MAX; 2])].concat()
+    };
+    let trial = Trial::new();
+    trial.add("a.gba", clips(65)).refuses("speech a.gba -o out", "limit of 64 MiB");
+    trial.add("a.gba", clips(64)).says("speech a.gba -o out", "64 clips");
 }

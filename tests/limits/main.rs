@@ -19,6 +19,7 @@ mod anm;
 mod effects;
 mod exports;
 mod files;
+mod objects;
 mod projects;
 mod rendering;
 mod seven_zip;

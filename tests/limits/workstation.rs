@@ -56,3 +56,26 @@ fn floods_of_keys_text_and_messages_are_survived() {
     session.press("3").press(ENTER).press(&"zxcvbnmqwertyuiop".repeat(9)).press(ESCAPE);
     session.press("2").sees("Spectrum");
 }
+
+#[test]
+fn the_first_20000_files_of_a_project_are_watched() {
+    let (desk, trial) = (Desk::new(), Trial::with_song("[pattern a]\n0 | C-4 01 |"));
+    (0..40_000).for_each(|number| _ = trial.add(&format!("z/{number:05}"), ""));
+    let stamp = gaxdeck::project::stamp(trial.path(""));
+    trial.add("z/19994", "past the limit, with the project's four files and two folders");
+    assert_eq!(gaxdeck::project::stamp(trial.path("")), stamp);
+    let session = open(&desk, LARGE, 512, &[trial.path("").to_str().unwrap()]);
+    session.sees("in 1 game");
+    trial.add("z/19993", "the last that counts");
+    session.sees("Reloaded");
+}
+
+#[test]
+fn a_thousand_places_are_listed_for_one_sound() {
+    let (desk, trial) = (Desk::new(), Trial::new());
+    trial.add("a.gba", [album(), crate::a2m::script(4096, 1).repeat(60)].concat());
+    trial.add("a.toml", "[a2m]\nengine = true");
+    let [image, profile] = ["a.gba", "a.toml"].map(|name| trial.path(name).display().to_string());
+    let session = open(&desk, LARGE, 512, &[&image, "--profile", &profile]);
+    session.sees("in 1 game").press("4").sees("Used in 1000");
+}
