@@ -73,7 +73,7 @@ impl Game {
             // A profile is tied to an image's CRC, which the project's next edit would change.
             None if self.container == Container::Project && self.options.profile.is_none() => {
                 return Err(Error::request(
-                    "a project keeps its effect table in its own folder; edit it there",
+                    "a project has its own file for the effect table: name it with --profile to save there",
                 ));
             }
             None => {}

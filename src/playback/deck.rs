@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::Snapshot;
 use super::feed::Stereo;
 use crate::cue::Cue;
-use crate::engine::{Call, row_times};
+use crate::engine::{Call, Flags, row_times};
 use crate::error::Result;
 use crate::gax::FRAMES_PER_SECOND;
 use crate::mixer::StudioOptions;
@@ -23,6 +23,8 @@ pub(super) struct Deck {
     waiting: VecDeque<Stereo>,
     recent: VecDeque<f32>,
     looped: Option<Range<u64>>,
+    /// The pass that is played again and again in place of the ending.
+    repeated: Option<Range<u64>>,
     finished: bool,
 }
 
@@ -32,7 +34,17 @@ impl Deck {
         let renderer = Renderer::with_effects(&cue, &options, true)?;
         let (frame, waiting, recent) =
             (renderer.frame(), VecDeque::new(), vec![0.0; Snapshot::SAMPLES].into());
-        Ok(Self { cue, options, renderer, frame, waiting, recent, looped: None, finished: false })
+        Ok(Self {
+            cue,
+            options,
+            renderer,
+            frame,
+            waiting,
+            recent,
+            looped: None,
+            repeated: None,
+            finished: false,
+        })
     }
 
     pub(super) fn renderer(&self) -> &Renderer {
@@ -65,10 +77,11 @@ impl Deck {
     }
 
     fn render(&mut self) {
-        if let Some(looped) =
-            self.looped.as_ref().filter(|it| self.renderer.engine().frames_played() >= it.end)
-        {
-            self.renderer.jump(looped.start);
+        let played = self.renderer.engine().frames_played();
+        let looped = self.looped.as_ref().filter(|it| played >= it.end);
+        // An ending that has begun is played out.
+        if let Some(again) = looped.or(self.repeated.as_ref().filter(|it| played == it.end)) {
+            self.renderer.jump(again.start);
         }
         self.frame = self.renderer.frame().min(self.renderer.total_frames());
         let channels = self.renderer.channels();
@@ -93,6 +106,26 @@ impl Deck {
 
     pub(super) fn set_loop(&mut self, frames: Option<Range<u64>>) {
         self.looped = frames.filter(|frames| !frames.is_empty());
+    }
+
+    pub(super) fn set_repeating(&mut self, is_repeating: bool) {
+        self.repeated = is_repeating.then(|| self.last_steady_pass()).flatten();
+    }
+
+    /// The latest is the best to repeat, since the notes that ring into it are the song's own end.
+    fn last_steady_pass(&self) -> Option<Range<u64>> {
+        let Cue { setup, events, .. } = &self.cue;
+        let goes_on = events.is_empty() && !setup.params.flags.contains(Flags::STOP_ON_SONG_END);
+        let song = setup.song.as_ref().filter(|_| goes_on)?;
+        let steady = self.renderer.steady_frames();
+        let rows = row_times(song, setup.params.speed_adjust.unwrap_or(0));
+        let (mut start, mut pass) = (None, None);
+        for row in rows.take_while(|row| row.frame as f64 <= steady.end) {
+            if row.order == usize::from(song.loop_order) && row.row == 0 {
+                pass = start.replace(row.frame).map(|start| start..row.frame);
+            }
+        }
+        pass.filter(|pass| pass.start as f64 >= steady.start)
     }
 
     pub(super) fn set_muted_channels(&mut self, mask: u32) {
@@ -158,6 +191,7 @@ impl Deck {
         let frame = moved(self.renderer.frame());
         self.looped = self.looped.take().map(|frames| moved(frames.start)..moved(frames.end));
         (self.cue, self.options, self.renderer) = (cue, options, renderer);
+        self.set_repeating(self.repeated.is_some());
         self.seek(frame);
     }
 }

@@ -137,6 +137,12 @@ impl Player {
         self.send(Command::Loop(frames));
     }
 
+    /// Lets a song that loops go round without a gap in place of its fade, until told otherwise or
+    /// until the next load. A song that rings out, or whose fade has begun, still finishes.
+    pub fn set_repeating(&mut self, is_repeating: bool) {
+        self.send(Command::Repeat(is_repeating));
+    }
+
     /// As [`RenderOptions::muted_channels`], until the next load.
     pub fn set_muted_channels(&mut self, mask: u32) {
         self.send(Command::Mute(mask));

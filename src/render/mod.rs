@@ -202,6 +202,12 @@ impl Renderer {
         (self.position, self.first_heard) = (self.sample_at(frame as f64), 0);
     }
 
+    /// The frames in which the song plays on as the driver has it: no fade, and no halt.
+    pub(crate) fn steady_frames(&self) -> Range<f64> {
+        let halt = self.plan.cuts.last_pass.map_or(f64::INFINITY, |frame| frame as f64);
+        self.plan.start + self.plan.fade_in..self.plan.fade.start.min(self.plan.end).min(halt)
+    }
+
     /// Does a little of the work that makes later seeks quick. Returns whether any is left.
     pub(crate) fn prepare_seeks(&mut self) -> bool {
         self.checkpoints.extend(self.total_frames())

@@ -73,3 +73,16 @@ fn a_project_without_a_title_goes_by_its_folder_however_it_is_opened() {
         assert_eq!(json_of(in_folder(&folder, "info --json").arg(path))["name"], name, "{path}");
     }
 }
+
+#[test]
+fn a_table_is_saved_in_a_project_through_its_own_file() {
+    let folder = Folder::empty();
+    in_folder(&folder, "unpack -o .").assert().success();
+    folder.write("new.csv", "game,bank,name\n7,2,Seven");
+    let import = "fx import . --table new.csv --force";
+    assert!(error_of(&mut in_folder(&folder, import)).contains("name it with --profile"));
+    in_folder(&folder, import).args(["--profile", "table.toml"]).assert().success();
+    let rows = &json_of(&mut in_folder(&folder, "fx list . --json"))["rows"];
+    assert_eq!(rows.as_array().unwrap().len(), 1);
+    assert_eq!((&rows[0]["game"], &rows[0]["name"]), (&7.into(), &"Seven".into()));
+}

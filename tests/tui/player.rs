@@ -66,6 +66,14 @@ fn the_mouse_chooses_views_songs_orders_and_channels() {
 }
 
 #[test]
+fn a_repeated_song_goes_back_to_its_last_pass_and_never_fades() {
+    let (_desk, session) = paused();
+    session.press("rr").sees("repeat song").press("t0:51").press(ENTER).sees("0:51 ");
+    session.press(" ").sees("0:26 ").sees("Order 00/03");
+    session.press("rrt0:51").press(ENTER).sees("0:52 ");
+}
+
+#[test]
 fn a_saved_project_is_reloaded_in_place_and_a_mistake_keeps_the_old_one() {
     let (desk, session) = paused();
     let save =

@@ -88,6 +88,7 @@ impl App {
 
     /// Brings everything that depends on something else up to date.
     pub(super) fn settle(&mut self) {
+        self.deck.set_repeating(self.playlist.repeats_song());
         self.keep_in_range(&[Pane::Songs, Pane::Queue]);
         if self.view == View::Library || self.current_game().is_none() {
             self.game = self.library.selected().map(Entry::game).or(self.game);

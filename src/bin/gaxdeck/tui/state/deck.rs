@@ -53,6 +53,7 @@ pub(crate) struct Deck {
     /// A seek that has yet to be heard. The next one starts from there.
     goal: Option<(u64, Instant)>,
     refusals: u64,
+    is_repeating: bool,
     pub(crate) is_paused: bool,
     pub(crate) muted: u32,
     pub(crate) volume_percent: i16,
@@ -73,6 +74,7 @@ impl Deck {
             audition: Vec::new(),
             goal: None,
             refusals: 0,
+            is_repeating: false,
             is_paused: false,
             muted: 0,
             volume_percent: 100,
@@ -105,7 +107,7 @@ impl Deck {
 
     /// Plays a piece from its start. Mutes, tempo and a looped order were the last piece's.
     pub(crate) fn play(&mut self, piece: Piece) -> Result<()> {
-        self.player.load(piece.cue.clone(), &piece.options, 0)?;
+        self.load(piece.cue.clone(), &piece.options, 0)?;
         self.timeline = timeline_of(&piece, 0);
         (self.muted, self.tempo, self.looped_order) = (piece.options.muted_channels, 0, None);
         (self.piece, self.goal) = (Some(piece), None);
@@ -121,11 +123,23 @@ impl Deck {
         let (mut cue, mut options) = (piece.cue.clone(), piece.options.clone());
         cue.setup.params.speed_adjust = Some(speed_adjust(&piece, self.tempo));
         options.muted_channels = self.muted;
-        self.player.load(cue, &options, frame)?;
+        self.load(cue, &options, frame)?;
         (self.piece, self.timeline, self.goal) = (Some(piece), timeline, None);
         self.listen();
         self.loop_order(self.looped_order);
         Ok(())
+    }
+
+    fn load(&mut self, cue: Cue, options: &RenderOptions, frame: u64) -> Result<()> {
+        self.player.load(cue, options, frame)?;
+        self.player.set_repeating(self.is_repeating);
+        Ok(())
+    }
+
+    pub(crate) fn set_repeating(&mut self, is_repeating: bool) {
+        if std::mem::replace(&mut self.is_repeating, is_repeating) != is_repeating {
+            self.player.set_repeating(is_repeating);
+        }
     }
 
     pub(crate) fn stop(&mut self) {

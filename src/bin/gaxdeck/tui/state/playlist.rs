@@ -57,10 +57,14 @@ impl Playlist {
         self.this_round = self.history.last().copied().into_iter().collect();
     }
 
+    pub(crate) fn repeats_song(&self) -> bool {
+        self.repeat == Repeat::Song && self.queue.is_empty()
+    }
+
     /// The song to play when the latest has ended by itself.
     pub(crate) fn after_end(&mut self, songs: &[SongId]) -> Option<SongId> {
         match self.repeat {
-            Repeat::Song if self.queue.is_empty() => self.history.last().copied(),
+            _ if self.repeats_song() => self.history.last().copied(),
             Repeat::Stop if self.queue.is_empty() => None,
             repeat => self.following(songs, repeat == Repeat::All),
         }
