@@ -73,11 +73,13 @@ impl Engine {
         let Some(&sounding) = heard else { return Vec::new() };
         let (frame, mut values) = (Frame::new(self), vec![0.0; sounding.samples as usize]);
         let (bank, gain) = (frame.bank(id), sounding.level as f32 * frame.gain_per_level() / 128.0);
+        let (bytes, silence) = (bank.image.bytes(), bank.silence());
+        let origin = sounding.sample.address.0.wrapping_sub(bank.image.base().0);
         super::Sounding { half_rate: false, ..sounding }.walk(|run| {
             for (index, value) in (0..).zip(&mut values[run.first..][..run.count]) {
                 let offset = run.position.wrapping_add(index * run.step) >> POSITION_BITS;
-                let byte = bank.image.tail(sounding.sample.address + offset as u32).first();
-                *value = byte.map_or(0.0, |byte| f32::from((byte ^ bank.silence()) as i8) * gain);
+                let byte = bytes.get(origin.wrapping_add_signed(offset) as usize);
+                *value = byte.map_or(0.0, |byte| f32::from((byte ^ silence) as i8) * gain);
             }
         });
         values

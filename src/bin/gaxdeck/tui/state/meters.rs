@@ -29,6 +29,8 @@ pub(crate) struct Meters {
     /// From 0 to 1, for each frequency of the transform.
     bins: Vec<f32>,
     bin_hz: f32,
+    /// In dB, for each of those that is shown.
+    tilts: Vec<f32>,
     transform: Arc<dyn RealToComplex<f32>>,
     window: Vec<f32>,
 }
@@ -41,6 +43,7 @@ impl Default for Meters {
             loudest: QUIETEST,
             bins: vec![0.0; Snapshot::SAMPLES / 2 + 1],
             bin_hz: 1.0,
+            tilts: Vec::new(),
             transform: RealFftPlanner::new().plan_fft_forward(Snapshot::SAMPLES),
             window: (0..Snapshot::SAMPLES).map(hann).collect(),
         }
@@ -71,11 +74,14 @@ impl Meters {
         if self.transform.process(&mut input, &mut output).is_err() {
             return;
         }
-        self.bin_hz = now.sample_rate as f32 / Snapshot::SAMPLES as f32;
+        let bin_hz = now.sample_rate as f32 / Snapshot::SAMPLES as f32;
+        if std::mem::replace(&mut self.bin_hz, bin_hz) != bin_hz {
+            let tilt = |index| TILT_DB_PER_OCTAVE * (index as f32 * bin_hz / 1000.0).log2();
+            self.tilts = (0..=(HIGHEST_HZ / bin_hz) as usize + 1).map(tilt).collect();
+        }
         let (floor, ceiling) = SPECTRUM_DB;
-        for (index, (bin, value)) in self.bins.iter_mut().zip(output).enumerate().skip(1) {
+        for ((bin, value), tilt) in self.bins.iter_mut().zip(output).zip(&self.tilts).skip(1) {
             let amplitude = value.norm_sqr().sqrt() * 4.0 / Snapshot::SAMPLES as f32;
-            let tilt = TILT_DB_PER_OCTAVE * (index as f32 * self.bin_hz / 1000.0).log2();
             follow(bin, (decibels(amplitude) + tilt - floor) / (ceiling - floor), seconds);
         }
     }

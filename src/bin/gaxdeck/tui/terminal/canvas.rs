@@ -40,10 +40,19 @@ impl Look {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy)]
 struct Spot {
     symbol: char,
     look: Look,
+}
+
+impl Spot {
+    /// All of it in one number, which compares without a branch for each field.
+    fn packed(self) -> u64 {
+        let Look { text, ground, modifier } = self.look;
+        let [text, ground] = [text, ground].map(|it| u64::from(it.map_or(0, Colour::get)));
+        u64::from(self.symbol) | u64::from(modifier.bits()) << 32 | text << 48 | ground << 56
+    }
 }
 
 const BLANK: Spot = Spot { symbol: ' ', look: Look::PLAIN };
@@ -131,7 +140,9 @@ impl Canvas {
         let (width, same_clusters) = (self.area.width.max(1), self.clusters == shown.clusters);
         let mut changes = Vec::new();
         for (index, (spot, old)) in self.spots.iter().zip(&shown.spots).enumerate() {
-            if spot == old && (same_clusters || spot.symbol != CLUSTER) || spot.symbol == COVERED {
+            let is_same =
+                spot.packed() == old.packed() && (same_clusters || spot.symbol != CLUSTER);
+            if is_same || spot.symbol == COVERED {
                 continue;
             }
             let (x, y) = (index as u32 % u32::from(width), index as u32 / u32::from(width));
