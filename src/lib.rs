@@ -29,6 +29,7 @@
 
 mod error;
 mod image;
+mod png_file;
 mod riff;
 mod source;
 

@@ -4,6 +4,7 @@ use std::array::from_fn;
 use std::io::Write;
 
 use crate::error::{Error, Result};
+use crate::png_file::{self, png_error};
 
 /// The most pixels in a picture, or in all the frames of an animation together.
 const MAX_PIXELS: u64 = 1 << 26;
@@ -62,10 +63,7 @@ impl Picture {
 
     /// Writes the picture as a PNG file.
     pub fn write_png(&self, output: impl Write) -> Result<()> {
-        let encoder = encoder(output, [self.width, self.height]);
-        let mut writer = encoder.write_header().map_err(png_error)?;
-        writer.write_image_data(self.pixels.as_flattened()).map_err(png_error)?;
-        writer.finish().map_err(png_error)
+        png_file::write(output, [self.width, self.height], &self.pixels)
     }
 
     /// Lays `colour` over a pixel, if that is inside.
@@ -118,7 +116,7 @@ pub(super) fn write_animation(
     size: [u32; 2],
     frames: impl ExactSizeIterator<Item = Result<(Picture, u8)>>,
 ) -> Result<()> {
-    let mut encoder = encoder(output, size);
+    let mut encoder = png_file::encoder(output, size);
     encoder.set_animated(frames.len() as u32, 0).map_err(png_error)?;
     let mut writer = encoder.write_header().map_err(png_error)?;
     for frame in frames {
@@ -131,19 +129,6 @@ pub(super) fn write_animation(
         writer.write_image_data(picture.pixels.as_flattened()).map_err(png_error)?;
     }
     writer.finish().map_err(png_error)
-}
-
-fn encoder<W: Write>(output: W, [width, height]: [u32; 2]) -> png::Encoder<'static, W> {
-    let mut encoder = png::Encoder::new(output, width, height);
-    encoder.set_color(png::ColorType::Rgba);
-    encoder
-}
-
-fn png_error(error: png::EncodingError) -> Error {
-    match error {
-        png::EncodingError::IoError(error) => Error::from(error).during("cannot write the picture"),
-        error => Error::request(format!("cannot make a PNG: {error}")),
-    }
 }
 
 fn blend(top: Rgba, under: Rgba) -> Rgba {

@@ -5,6 +5,7 @@ use std::io::Write;
 
 use super::limits::MAX_SIDE;
 use crate::error::{Error, Result};
+use crate::png_file;
 
 /// Red, green, blue and alpha, not premultiplied.
 pub(super) type Rgba = [u8; 4];
@@ -61,16 +62,7 @@ impl Picture {
 
     /// Writes the picture as a PNG file.
     pub fn write_png(&self, output: impl Write) -> Result<()> {
-        let mut writer = self.encoder(output).write_header().map_err(png_error)?;
-        writer.write_image_data(self.pixels.as_flattened()).map_err(png_error)?;
-        writer.finish().map_err(png_error)
-    }
-
-    /// An encoder for pictures of this size.
-    pub(super) fn encoder<W: Write>(&self, output: W) -> png::Encoder<'static, W> {
-        let mut encoder = png::Encoder::new(output, self.width, self.height);
-        encoder.set_color(png::ColorType::Rgba);
-        encoder
+        png_file::write(output, [self.width, self.height], &self.pixels)
     }
 }
 
@@ -86,11 +78,4 @@ pub(super) fn check_sides(what: &str, width: u32, height: u32) -> Result<()> {
         return Err(Error::limit(format!("{what} of {width}x{height} is over {limit}")));
     }
     Ok(())
-}
-
-pub(super) fn png_error(error: png::EncodingError) -> Error {
-    match error {
-        png::EncodingError::IoError(error) => Error::from(error).during("cannot write the picture"),
-        error => Error::request(error),
-    }
 }

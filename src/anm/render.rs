@@ -6,9 +6,10 @@ use std::num::NonZeroU16;
 use super::case::Case;
 use super::machine::geometry::WINDOW;
 use super::machine::{Machine, Topic};
-use super::picture::{Picture, png_error};
+use super::picture::Picture;
 use super::sheet::Sheet;
 use crate::error::{Error, Result};
+use crate::png_file::{self, png_error};
 
 const FRAMES_PER_SECOND: u16 = 60;
 /// The most frames that a sheet shows unless it is told which.
@@ -101,7 +102,7 @@ impl Case {
     ) -> Result<()> {
         let selection = Selection { from, every: every.get().into() };
         let count = self.frames_from(from)?.div_ceil(selection.every);
-        let mut encoder = surface.encoder(out);
+        let mut encoder = png_file::encoder(out, [surface.width(), surface.height()]);
         encoder.set_animated(count, 0).map_err(png_error)?;
         encoder.set_frame_delay(every.get(), FRAMES_PER_SECOND).map_err(png_error)?;
         let mut writer = encoder.write_header().map_err(png_error)?;

@@ -5,6 +5,8 @@ pub(crate) fn clean_up_on_signals() {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
     use signal_hook::iterator::Signals;
 
+    let ignored = ignored_signals();
+    let is_ignored = |signal: i32| ignored >> (signal - 1) & 1 == 1;
     let watched = [SIGINT, SIGTERM, SIGHUP, SIGXFSZ].into_iter().filter(|&it| !is_ignored(it));
     // Without the handler a signal still leaves no file under its final name.
     let Ok(mut signals) = Signals::new(watched) else { return };
@@ -17,15 +19,14 @@ pub(crate) fn clean_up_on_signals() {
     });
 }
 
-/// Whether the program was started deaf to a signal, as by `nohup`. A handler would undo that.
+/// A bit for each signal that the program was started deaf to, as by `nohup`.
 ///
-/// Only Linux tells this without `unsafe`.
+/// A handler would undo that. Only Linux tells this without `unsafe`.
 #[cfg(unix)]
-fn is_ignored(signal: i32) -> bool {
+fn ignored_signals() -> u128 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-    let mask = mask.and_then(|digits| u128::from_str_radix(digits.trim(), 16).ok());
-    mask.is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
+    mask.and_then(|digits| u128::from_str_radix(digits.trim(), 16).ok()).unwrap_or(0)
 }
 
 #[cfg(not(unix))]

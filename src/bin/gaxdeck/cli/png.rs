@@ -8,12 +8,7 @@ use gaxdeck::{ErrorKind, Result};
 
 use super::outcome::{Failure, Outcome};
 use super::print;
-use super::save::is_stdout;
-
-/// The extension of `path`, in lower case.
-pub(crate) fn extension(path: &Path) -> Option<String> {
-    path.extension().map(|found| found.to_string_lossy().to_lowercase())
-}
+use super::save::{extension, is_stdout};
 
 /// Has `encode` write to the file `path` or to standard output, and says `what` a file holds.
 pub(crate) fn write(

@@ -8,7 +8,7 @@ use gaxdeck::files::Overwrite;
 
 use super::scene::{Scene, with_machine};
 use crate::cli::outcome::{Failure, Outcome};
-use crate::cli::png;
+use crate::cli::{png, save};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -68,7 +68,7 @@ fn color(text: &str) -> Result<[u8; 3], &'static str> {
 
 impl Args {
     fn format(&self) -> Format {
-        let animated = png::extension(&self.output).is_some_and(|found| found == "apng");
+        let animated = save::extension(&self.output).is_some_and(|found| found == "apng");
         self.format.unwrap_or(if animated { Format::Apng } else { Format::Png })
     }
 

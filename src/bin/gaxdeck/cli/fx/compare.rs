@@ -13,7 +13,7 @@ use super::table::{self, BankChoice};
 use crate::cli::input::{self, OpenArgs};
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::print::{self, Table, counted, joined};
-use crate::cli::save::is_stdout;
+use crate::cli::save::{extension, is_stdout};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
@@ -77,7 +77,7 @@ impl Args {
         else {
             return Ok(chosen);
         };
-        match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
+        match &*extension(path).unwrap_or_default() {
             "csv" => Ok(Some(Format::Csv)),
             "json" => Ok(Some(Format::Json)),
             "html" | "htm" => Ok(Some(Format::Html)),

@@ -11,7 +11,7 @@ use gaxdeck::fx::{Effects, GameNumber, Row};
 use gaxdeck::game::Selector;
 use gaxdeck::render::Length;
 
-use super::list::{self};
+use super::list;
 use super::table::TableChoice;
 use crate::cli::input::Input;
 use crate::cli::outcome::{Failure, Outcome};

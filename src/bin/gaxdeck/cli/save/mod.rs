@@ -86,6 +86,11 @@ pub(crate) fn is_stdout(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// The extension of `path`, in lower case.
+pub(crate) fn extension(path: &Path) -> Option<String> {
+    path.extension().map(|found| found.to_string_lossy().to_lowercase())
+}
+
 fn names_folder(path: &Path) -> bool {
     path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
 }
@@ -109,8 +114,7 @@ impl SaveArgs {
             FormatName::S8 => Format::S8,
         });
         let format = chosen.or(file.and_then(Format::of_path));
-        let extension = file.and_then(|file| Some(file.extension()?.to_str()?.to_lowercase()));
-        if let Some(extension) = extension
+        if let Some(extension) = file.and_then(extension)
             && format.is_none()
             && FOREIGN_EXTENSIONS.contains(&&*extension)
         {
