@@ -38,7 +38,9 @@ fn every_view(size: Size) {
     session.press(ESCAPE).press("4f").sees("the code uses the first");
     assert_screen(&session, "proposals", size);
     session.press(ENTER).sees("Trying the table");
-    assert_screen(session.press(ESCAPE).press("jj"), "effects", size);
+    // A list scrolls from where it was last drawn, so each step must show before the next.
+    session.press(ESCAPE).sees("› 66 0").press("j").sees("› 23 1");
+    assert_screen(session.press("j"), "effects", size);
     assert_screen(session.press("c"), "row", size);
     assert_screen(session.press(ESCAPE).press("5").sees("identical"), "compare", size);
     assert_screen(session.press("?"), "help", size);
