@@ -27,16 +27,34 @@
 //! The feature `playback` adds sound on a device, `anm` adds Touhou 16's script machine, and `cli`
 //! builds the program. Without them the library needs no system package.
 
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "the program uses these")
+)]
+
+#[cfg(feature = "playback")]
+mod app;
+#[cfg(feature = "cli")]
+mod args;
+#[cfg(feature = "cli")]
+mod cli;
 mod error;
 mod image;
+#[cfg(feature = "import")]
+mod import;
 mod png_file;
+#[cfg(feature = "cli")]
+mod program;
 mod riff;
 mod source;
+#[cfg(feature = "cli")]
+mod tui;
 
 pub mod a2m;
 pub mod album;
 #[cfg(feature = "anm")]
 pub mod anm;
+pub mod cartridge;
 pub mod cue;
 pub mod engine;
 pub mod export;
@@ -50,8 +68,12 @@ pub mod playback;
 pub mod profile;
 pub mod project;
 pub mod render;
-pub mod settings;
 pub mod text;
 
+#[cfg(feature = "playback")]
+pub use app::settings;
 pub use error::{Error, ErrorKind, Result};
 pub use image::{Address, Image};
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use program::main;

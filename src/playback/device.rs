@@ -11,9 +11,9 @@ use ringbuf::{HeapProd, HeapRb};
 
 use super::feed::{Clock, Feed, Stereo};
 use super::stderr::silenced;
+use crate::app::settings::Settings;
 use crate::error::{Error, Result};
 use crate::render::Rate;
-use crate::settings::Settings;
 
 /// Short enough for a key to be heard at once.
 const DEFAULT_BUFFER_MS: u32 = 32;

@@ -6,7 +6,7 @@ use crate::session::{Desk, ENTER, SMALL, Session, game};
 use crate::support::pulse::wait_until;
 use crate::support::{gaxdeck, vector};
 
-#[path = "../../src/bin/gaxdeck/tui/terminal/mod.rs"]
+#[path = "../../src/tui/terminal/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "only its panic hook is tested from here")]
 mod terminal;
 

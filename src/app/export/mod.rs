@@ -1,0 +1,1 @@
+//! Export jobs: their names, formats and progress.

@@ -1,0 +1,1 @@
+//! The games that the user has opened, remembered on disk.

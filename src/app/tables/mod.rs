@@ -1,0 +1,1 @@
+//! Edits to a game's effect table and names.

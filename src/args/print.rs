@@ -1,0 +1,107 @@
+//! Results to standard output and messages to standard error.
+//!
+//! Unlike `println!`, nothing here panics on a closed pipe or lets a control code through.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use crate::text::printable;
+use crate::{Error, Result};
+use comfy_table::{CellAlignment, presets};
+
+use super::outcome::{Failure, Outcome};
+
+/// One line of a result.
+pub(crate) fn line(text: impl Display) -> Result<()> {
+    bytes(format!("{}\n", printable(&text.to_string())).as_bytes())
+}
+
+/// A result that is not for a terminal, or is known to be safe for one.
+pub(crate) fn bytes(bytes: &[u8]) -> Result<()> {
+    let mut out = io::stdout().lock();
+    out.write_all(bytes)
+        .and_then(|()| out.flush())
+        .map_err(|error| Error::from(error).in_file("standard output"))
+}
+
+/// Fails if standard output is a terminal, which a file's bytes could steer.
+pub(crate) fn refuse_terminal() -> Outcome {
+    if io::stdout().is_terminal() {
+        let message = "standard output is a terminal: pipe it somewhere, or give -o a file";
+        return Err(Failure::Usage(message.into()));
+    }
+    Ok(())
+}
+
+/// One JSON object on one line.
+pub(crate) fn json(value: &impl serde::Serialize) -> Result<()> {
+    bytes((json_text(value)? + "\n").as_bytes())
+}
+
+/// JSON that is safe for a terminal.
+pub(crate) fn json_text(value: &impl serde::Serialize) -> Result<String> {
+    let text = serde_json::to_string(value).map_err(io::Error::from)?;
+    // JSON itself escapes only the ASCII control codes.
+    let mut safe = String::with_capacity(text.len() + 1);
+    for c in text.chars() {
+        let mut buffer = [0; 4];
+        let alone = &*c.encode_utf8(&mut buffer);
+        if printable(alone) == alone {
+            safe.push(c);
+        } else {
+            safe += &format!("\\u{:04x}", u32::from(c));
+        }
+    }
+    Ok(safe)
+}
+
+/// News of what a command did.
+pub(crate) fn note(message: impl Display) {
+    // With standard error gone there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
+}
+
+pub(crate) fn warning(message: impl Display) {
+    note(format_args!("gaxdeck: warning: {message}"));
+}
+
+pub(crate) fn error(message: impl Display) {
+    note(format_args!("gaxdeck: {message}"));
+}
+
+/// `count` and a noun that agrees with it: "1 song", "2 songs".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The items, with commas between.
+pub(crate) fn joined(items: impl IntoIterator<Item = impl Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// Aligned columns under a heading.
+pub(crate) struct Table(comfy_table::Table);
+
+impl Table {
+    /// A heading that starts with `>` makes its column flush right, for numbers.
+    pub(crate) fn new(headings: &[&str]) -> Self {
+        let mut table = comfy_table::Table::new();
+        table.load_style(presets::NOTHING);
+        table.set_header(headings.iter().map(|heading| heading.trim_start_matches('>')));
+        for (column, heading) in table.column_iter_mut().zip(headings) {
+            column.set_padding((0, 2));
+            if heading.starts_with('>') {
+                column.set_cell_alignment(CellAlignment::Right);
+            }
+        }
+        Self(table)
+    }
+
+    pub(crate) fn row(&mut self, cells: impl IntoIterator<Item = String>) {
+        self.0.add_row(cells.into_iter().map(|cell| printable(&cell).into_owned()));
+    }
+
+    pub(crate) fn print(&self) -> Result<()> {
+        bytes(format!("{}\n", self.0.trim_fmt()).as_bytes())
+    }
+}

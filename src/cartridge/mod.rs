@@ -1,0 +1,1 @@
+//! The game's own ARM code: reading it and running it.

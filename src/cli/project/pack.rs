@@ -1,0 +1,124 @@
+//! `gaxdeck pack`.
+
+use std::path::{Path, PathBuf};
+
+use crate::files::{self, Overwrite};
+use crate::gax::Driver;
+use crate::project::{PackOptions, Project};
+
+use super::contents;
+use crate::args::outcome::{Failure, Outcome};
+use crate::args::print;
+use crate::cli::save::is_stdout;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The project's folder
+    #[arg(value_name = "DIR")]
+    project: PathBuf,
+    /// The file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// The kind of file [default: gax if the name ends in .gax, else gba]
+    #[arg(long, conflicts_with = "into")]
+    format: Option<Format>,
+    /// Write for this GAX version, such as 2.01D, 3.01 or 3.05A [default: the project's]
+    #[arg(long, value_name = "VERSION", conflicts_with = "into")]
+    driver: Option<Driver>,
+    /// Write a copy of this ROM with the project's changes in it
+    #[arg(long, value_name = "ROM")]
+    into: Option<PathBuf>,
+    /// Pack what the game's memory or its driver may not bear
+    #[arg(long)]
+    insist: bool,
+    /// Replace files that exist
+    #[arg(short, long)]
+    force: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// A cartridge image that holds only data
+    Gba,
+    /// A .gax file, with the effects in NAME-fx.gax beside it
+    Gax,
+}
+
+pub(super) fn run(args: &Args) -> Outcome {
+    let is_gax = args.output.extension().is_some_and(|it| it.eq_ignore_ascii_case("gax"));
+    let project = Project::open(&args.project)?;
+    project.warnings().iter().for_each(print::warning);
+    let mut options = PackOptions::default();
+    options.driver.clone_from(&args.driver);
+    options.insist = args.insist;
+    if let Some(rom) = &args.into {
+        return patch(args, &project, rom, &options);
+    }
+    let packed = match args.format.map_or(is_gax, |format| format == Format::Gax) {
+        true => project.pack_gax(&options),
+        false => project.pack(&options).map(|image| vec![image]),
+    };
+    let packed = packed.map_err(|error| error.in_file(&args.project))?;
+    let paths: Vec<_> = (0..packed.len()).map(|index| nth_path(&args.output, index)).collect();
+    if paths.len() > 1 && is_stdout(&args.output) {
+        return Err(Failure::Usage(
+            "songs and effects make two .gax files, so -o needs a name".into(),
+        ));
+    }
+    paths[1..].iter().try_for_each(|path| Overwrite::replace_if(args.force).check(path))?;
+    for (file, path) in packed.iter().zip(&paths) {
+        write(path, file.image.bytes(), args.force)?;
+        file.warnings.iter().for_each(print::warning);
+    }
+    let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+    print::note(format_args!("Wrote {} to {}", contents(&project), names.join(" and ")));
+    Ok(())
+}
+
+fn write(path: &Path, bytes: &[u8], force: bool) -> Outcome {
+    if is_stdout(path) {
+        print::refuse_terminal()?;
+        return Ok(print::bytes(bytes)?);
+    }
+    Ok(files::write(path, bytes, Overwrite::replace_if(force))?)
+}
+
+/// `music.gax`, then `music-fx.gax`, `music-fx2.gax` and so on.
+fn nth_path(first: &Path, index: usize) -> PathBuf {
+    let mut name = first.file_stem().unwrap_or_default().to_owned();
+    match index {
+        0 => return first.to_owned(),
+        1 => name.push("-fx.gax"),
+        _ => name.push(format!("-fx{index}.gax")),
+    }
+    first.with_file_name(name)
+}
+
+fn patch(args: &Args, project: &Project, rom: &Path, options: &PackOptions) -> Outcome {
+    if is_stdout(&args.output) {
+        return Err(Failure::Usage(
+            "--into lists its changes on standard output, so -o needs a name".into(),
+        ));
+    }
+    if args
+        .output
+        .canonicalize()
+        .is_ok_and(|output| rom.canonicalize().is_ok_and(|it| it == output))
+    {
+        return Err(Failure::Usage(
+            "--into never changes the original, so -o needs another name".into(),
+        ));
+    }
+    let patched = project.pack_into(rom, options)?;
+    write(&args.output, patched.image.bytes(), args.force)?;
+    patched.warnings.iter().for_each(print::warning);
+    patched.changes.iter().try_for_each(print::line)?;
+    let (output, rom) = (args.output.display(), rom.display());
+    print::note(match patched.changes.len() {
+        0 => format!("Wrote {output}, the same as {rom}: the project changes nothing"),
+        count => {
+            format!("Wrote {output}, a copy of {rom} with {}", print::counted(count, "change"))
+        }
+    });
+    Ok(())
+}

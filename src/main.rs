@@ -1,0 +1,5 @@
+//! The `gaxdeck` program.
+
+fn main() -> std::process::ExitCode {
+    gaxdeck::main()
+}
