@@ -1,6 +1,17 @@
 //! Everything that knows the user: their settings, profiles, library and files.
 
+#[cfg(feature = "cli")]
+pub(crate) mod convert;
+#[cfg(feature = "cli")]
+pub(crate) mod desktop;
+#[cfg(feature = "cli")]
 pub(crate) mod export;
+#[cfg(feature = "cli")]
 pub(crate) mod library;
+#[cfg(feature = "cli")]
+pub(crate) mod open;
 pub mod settings;
+#[cfg(feature = "cli")]
 pub(crate) mod tables;
+#[cfg(feature = "cli")]
+pub(crate) mod watch;

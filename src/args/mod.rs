@@ -5,3 +5,4 @@ pub(crate) mod input;
 pub(crate) mod outcome;
 pub(crate) mod print;
 pub(crate) mod sound;
+pub(crate) mod terminal;

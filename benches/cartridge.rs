@@ -1,0 +1,3 @@
+//! The cartridge machine against mGBA.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Whole commands against the module players.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! A library of 3,000 ROMs.
+
+fn main() {}

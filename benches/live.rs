@@ -1,0 +1,3 @@
+//! Five minutes of playing on a busy machine.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The terminal, signals and job control.
