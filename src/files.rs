@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use directories::ProjectDirs;
 use tempfile::TempPath;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Remedy, Result};
 
 const BUFFER_BYTES: usize = 128 << 10;
 
@@ -51,7 +51,7 @@ impl Overwrite {
 
 fn exists(path: &Path) -> Error {
     let kind = ErrorKind::Io(io::ErrorKind::AlreadyExists);
-    Error::new(kind, "already exists (--force replaces it)").in_file(path)
+    Error::new(kind, "already exists").with_remedy(Remedy::Replace).in_file(path)
 }
 
 /// A file being written. Dropping it before [`Self::finish`] leaves nothing behind.

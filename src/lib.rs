@@ -39,16 +39,17 @@ mod args;
 #[cfg(feature = "cli")]
 mod cli;
 mod error;
+mod header;
 mod image;
-#[cfg(feature = "import")]
-mod import;
 mod png_file;
 #[cfg(feature = "cli")]
 mod program;
 mod riff;
 mod source;
+mod stored;
 #[cfg(feature = "cli")]
 mod tui;
+mod wav;
 
 pub mod a2m;
 pub mod album;
@@ -62,6 +63,8 @@ pub mod files;
 pub mod fx;
 pub mod game;
 pub mod gax;
+#[cfg(feature = "import")]
+pub mod import;
 pub mod mixer;
 #[cfg(feature = "playback")]
 pub mod playback;
@@ -72,7 +75,7 @@ pub mod text;
 
 #[cfg(feature = "playback")]
 pub use app::settings;
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Remedy, Result};
 pub use image::{Address, Image};
 #[cfg(feature = "cli")]
 #[doc(hidden)]

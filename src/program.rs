@@ -19,6 +19,7 @@ struct Cli {
 /// Runs the `gaxdeck` program with the arguments of this process.
 pub fn main() -> ExitCode {
     let arguments = Cli::parse();
+    crate::app::threads::prepare_pool();
     outcome::exit_code(match arguments.command {
         Some(command) => cli::run(command, Cli::command),
         None => tui::run(arguments.workstation),

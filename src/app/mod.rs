@@ -10,8 +10,14 @@ pub(crate) mod export;
 pub(crate) mod library;
 #[cfg(feature = "cli")]
 pub(crate) mod open;
+#[cfg(feature = "cli")]
+pub(crate) mod projects;
 pub mod settings;
 #[cfg(feature = "cli")]
 pub(crate) mod tables;
+#[cfg(feature = "cli")]
+pub(crate) mod threads;
+#[cfg(feature = "cli")]
+pub(crate) mod verify;
 #[cfg(feature = "cli")]
 pub(crate) mod watch;

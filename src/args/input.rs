@@ -73,7 +73,7 @@ pub(crate) fn each_game(
     for game in games {
         let outcome = match game {
             Err(error) if error.kind() == ErrorKind::Unsupported => {
-                print::error(error);
+                print::failure(&error);
                 continue;
             }
             Err(error) => Err(error.into()),
@@ -98,7 +98,7 @@ pub(crate) fn failed(outcome: Outcome) -> Outcome<bool> {
         Err(Failure::Error(error))
             if !matches!(error.kind(), ErrorKind::Io(BrokenPipe | StorageFull)) =>
         {
-            print::error(error);
+            print::failure(&error);
             Ok(true)
         }
         Err(fatal) => Err(fatal),

@@ -33,7 +33,7 @@ pub(crate) fn exit_code(outcome: Outcome) -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(Failure::Error(error)) => {
-            print::error(error);
+            print::failure(&error);
             ExitCode::FAILURE
         }
         Err(Failure::Reported) => ExitCode::FAILURE,

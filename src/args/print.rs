@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 use crate::text::printable;
-use crate::{Error, Result};
+use crate::{Error, Remedy, Result};
 use comfy_table::{CellAlignment, presets};
 
 use super::outcome::{Failure, Outcome};
@@ -67,6 +67,21 @@ pub(crate) fn warning(message: impl Display) {
 
 pub(crate) fn error(message: impl Display) {
     note(format_args!("gaxdeck: {message}"));
+}
+
+/// An error, with the option that would get past it.
+pub(crate) fn failure(failure: &Error) {
+    let Some(remedy) = failure.remedy() else { return error(failure) };
+    let hint = match remedy {
+        Remedy::Replace => "--force replaces it",
+        Remedy::ChooseMember => "choose one with --member; `gaxdeck info` lists them",
+        Remedy::ChooseSong => "--song takes a number that `gaxdeck info` lists",
+        Remedy::ChooseTitle => "--title takes a name",
+        Remedy::NameProfile => "name it with --profile",
+        Remedy::Insist => "--insist does it all the same",
+        Remedy::SkipUnknown => "--skip-unknown steps over it",
+    };
+    error(format_args!("{failure} ({hint})"));
 }
 
 /// `count` and a noun that agrees with it: "1 song", "2 songs".

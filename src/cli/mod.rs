@@ -8,6 +8,7 @@ mod cue;
 mod devices;
 mod export;
 mod fx;
+mod gsf;
 mod info;
 mod interrupt;
 mod library;

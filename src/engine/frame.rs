@@ -169,7 +169,7 @@ impl<'a> Frame<'a> {
 
     /// Changes when the driver has started up again, which clears the reverb and the filter.
     pub(crate) fn epoch(self) -> u32 {
-        self.engine.epoch
+        self.engine.epoch()
     }
 
     pub(crate) fn soundings(self) -> &'a [Sounding] {
@@ -190,7 +190,7 @@ impl<'a> Frame<'a> {
 
     /// The length of the reverb's delay line, in samples at the music's rate.
     pub(crate) fn reverb_len(self) -> usize {
-        self.engine.startup.reverb_len
+        self.engine.reverb_len()
     }
 
     /// The reverb's taps, unless it is off or stands still in this frame.

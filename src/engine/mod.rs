@@ -88,6 +88,16 @@ impl Engine {
         Ok(Self::start(startup, song))
     }
 
+    /// The length of the reverb's memory, in samples.
+    pub(crate) fn reverb_len(&self) -> usize {
+        self.startup.reverb_len
+    }
+
+    /// Changes at each start-up, which clears the reverb and the filter.
+    pub(crate) fn epoch(&self) -> u32 {
+        self.epoch
+    }
+
     fn start(startup: Startup, song: Arc<Song>) -> Self {
         let startup = startup.for_song(&song);
         let params = &startup.params;

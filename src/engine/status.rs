@@ -68,10 +68,21 @@ impl Engine {
     /// A voice's own sound over the latest frame, for an oscilloscope. Empty if it was silent.
     #[cfg(feature = "playback")]
     pub(crate) fn scope(&self, id: VoiceId) -> Vec<f32> {
+        let mut values = Vec::new();
+        self.append_scope(id, &mut values);
+        values
+    }
+
+    /// Adds a voice's own sound over the latest frame to `out`, or nothing if it was silent.
+    #[cfg(feature = "playback")]
+    pub(crate) fn append_scope(&self, id: VoiceId, out: &mut Vec<f32>) {
         let heard =
             self.soundings.iter().find(|sounding| sounding.voice == id && sounding.level > 0);
-        let Some(&sounding) = heard else { return Vec::new() };
-        let (frame, mut values) = (Frame::new(self), vec![0.0; sounding.samples as usize]);
+        let Some(&sounding) = heard else { return };
+        let start = out.len();
+        out.resize(start + sounding.samples as usize, 0.0);
+        let values = &mut out[start..];
+        let frame = Frame::new(self);
         let (bank, gain) = (frame.bank(id), sounding.level as f32 * frame.gain_per_level() / 128.0);
         let (bytes, silence) = (bank.image.bytes(), bank.silence());
         let origin = sounding.sample.address.0.wrapping_sub(bank.image.base().0);
@@ -82,7 +93,6 @@ impl Engine {
                 *value = byte.map_or(0.0, |byte| f32::from((byte ^ silence) as i8) * gain);
             }
         });
-        values
     }
 
     fn status(&self, id: VoiceId, voice: &Voice) -> VoiceStatus {

@@ -16,6 +16,7 @@ mod effects;
 mod games;
 mod open;
 mod rips;
+mod sheet;
 mod sounds;
 mod speech;
 mod track;

@@ -10,7 +10,7 @@ use crate::anm::file::script::Word;
 use crate::anm::flags::Flag;
 use crate::anm::math::{add, polar};
 use crate::anm::variables::Generator;
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 
 /// The render mode that draws a fan with random radii, and how many numbers setting it up takes.
 const FAN_MODE: u8 = 10;
@@ -72,8 +72,8 @@ impl Step<'_, '_> {
     fn unknown(&mut self) -> Result<Flow> {
         let number = self.instruction.number;
         if !self.machine.settings.skip_unknown {
-            let message = format!("unknown opcode {number} (--skip-unknown steps over it)");
-            return Err(self.fault(Error::unsupported(message)));
+            let error = Error::unsupported(format!("unknown opcode {number}"));
+            return Err(self.fault(error.with_remedy(Remedy::SkipUnknown)));
         }
         self.warn(format_args!("stepped over unknown opcode {number}"));
         Ok(Flow::Next)

@@ -1,0 +1,3 @@
+//! The threads that long jobs share.
+
+pub(crate) fn prepare_pool() {}

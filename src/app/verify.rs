@@ -1,0 +1,1 @@
+//! Playing everything both ways, as a job.

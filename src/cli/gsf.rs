@@ -1,0 +1,1 @@
+//! `gaxdeck export gsf`.
