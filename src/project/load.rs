@@ -7,10 +7,11 @@ use super::bank::{self, Context, Role};
 use super::fields::{Document, Field, Fields};
 use super::folder::{Folder, TextFile};
 use super::song::{self, Header, JingleRoom};
-use super::{DEFAULT_BANK, FORMAT, MANIFEST, Project, table};
+use super::{DEFAULT_BANK, FORMAT, Link, MANIFEST, Project, table};
 use crate::error::{Error, Result};
 use crate::gax::write::{BankDraft, Draft, Label, SongDraft, check_len};
 use crate::gax::{Contents, Driver, Layout, MixRate, Song};
+use crate::header;
 
 const KEYS: [&str; 8] =
     ["format", "driver", "title", "code", "songs", "jingles", "effects", "table"];
@@ -42,7 +43,7 @@ pub(super) fn project(path: &Path) -> Result<Project> {
             draft: Draft::default(),
             label: label(manifest)?,
             table: table.map(|path| table::read(&TextFile::read(path)?)).transpose()?,
-            replaces: Vec::new(),
+            links: Vec::new(),
             warnings: Vec::new(),
         },
         driver: driver.unwrap_or(Layout::Gax304.usual_driver()),
@@ -75,7 +76,10 @@ fn label(manifest: Fields<'_>) -> Result<Label> {
         });
         fitting.map(|text| text.unwrap_or_default().to_owned())
     };
-    Ok(Label { title: text("title", Label::TITLE_LEN)?, code: text("code", Label::CODE_LEN)? })
+    Ok(Label {
+        title: text("title", header::TITLE.len())?,
+        code: text("code", header::CODE.len())?,
+    })
 }
 
 fn paths(folder: &Folder<'_>, fields: Fields<'_>, key: &str, limit: usize) -> Result<Vec<PathBuf>> {
@@ -162,8 +166,14 @@ impl Loader<'_> {
             settings,
             jingles: jingles(self.folder, fields, self.songs)?.unwrap_or(self.jingles.clone()),
         };
+        let states = |keys: &[&str]| keys.iter().any(|key| fields.get(key).is_some());
+        self.project.links.push(Link {
+            replaces,
+            states_effects: states(&["fx_voices", "fx_rate", "half_rate_fx"]),
+            states_jingle_room: states(&["jingles", "jingle_channels", "jingle_memory_ms"])
+                || !song.jingles.is_empty(),
+        });
         self.project.draft.songs.push(song);
-        self.project.replaces.push(replaces);
         Ok(())
     }
 

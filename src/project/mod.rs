@@ -9,6 +9,7 @@
 //! ```
 
 mod bank;
+mod clipping;
 mod demo;
 mod fields;
 mod folder;
@@ -22,13 +23,15 @@ mod stray;
 mod table;
 mod wav;
 
+use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
 pub use demo::{DEMOS, Demo, save_demos};
 pub use pack::{PackOptions, Packed};
-pub use patch::Patched;
+pub(crate) use patch::{Demand, PatchFormat, moved_len};
+pub use patch::{Patched, Rom};
 
 use crate::error::Result;
 use crate::files::Overwrite;
@@ -53,16 +56,40 @@ pub struct Project {
     draft: Draft,
     label: Label,
     table: Option<Table>,
-    /// For each song, the one in a ROM that it says it replaces.
-    replaces: Vec<Option<Target>>,
+    /// One for each song.
+    links: Vec<Link>,
     warnings: Vec<String>,
 }
 
+/// What a song's file says about its place in a game.
+#[derive(Debug, Clone, Default)]
+struct Link {
+    replaces: Option<Target>,
+    /// Whether it has a key for the effects' voices or rate.
+    states_effects: bool,
+    /// Whether it or the manifest says what to keep for jingles.
+    states_jingle_room: bool,
+}
+
 /// A song in a ROM.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 enum Target {
     Number(usize),
     Address(Address),
+    /// By the game's own number.
+    Game(u16),
+    Title(String),
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => write!(f, "song {number}"),
+            Self::Address(address) => write!(f, "the song at {address}"),
+            Self::Game(number) => write!(f, "the game's song {number}"),
+            Self::Title(title) => write!(f, "\"{title}\""),
+        }
+    }
 }
 
 impl Project {
@@ -96,7 +123,7 @@ impl Project {
             warnings.push(format!("the effect table is left out: {error}"));
             None
         });
-        Ok(Self { draft, label, table, replaces: vec![None; songs.len()], warnings })
+        Ok(Self { draft, label, table, links: vec![Link::default(); songs.len()], warnings })
     }
 
     /// Writes the project into `folder`, which is made if need be.

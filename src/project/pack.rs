@@ -1,7 +1,7 @@
 //! Packing a project into a file of its own.
 
-use super::Project;
-use crate::error::{Error, Result};
+use super::{PatchFormat, Project};
+use crate::error::{Error, Remedy, Result};
 use crate::gax::write::{self, BankDraft, Draft};
 use crate::gax::{Driver, Generation, Layout};
 use crate::image::Image;
@@ -14,13 +14,17 @@ pub struct PackOptions {
     pub driver: Option<Driver>,
     /// Only warn of what the game or its driver may not bear.
     pub insist: bool,
+    /// Let a patch replace the effects of a game that the project was not unpacked from.
+    pub effects: bool,
+    /// What a patch will be written as, which bounds where its data may go.
+    pub(crate) format: PatchFormat,
 }
 
 impl PackOptions {
     /// Refuses what is risky, unless the user insists.
     pub(super) fn risk(&self, risk: String, warnings: &mut Vec<String>) -> Result<()> {
         if !self.insist {
-            return Err(Error::limit(format!("{risk} (--insist packs it all the same)")));
+            return Err(Error::limit(risk).with_remedy(Remedy::Insist));
         }
         warnings.push(risk);
         Ok(())
@@ -67,17 +71,18 @@ impl Project {
             )));
         }
         let (mut music, mut warnings) = self.adapted(Some(&driver), options)?;
-        let effects = std::mem::take(&mut music.effects).into_iter();
-        let effects = effects.map(|bank| Draft { effects: vec![bank], ..Draft::default() });
-        let file = |draft: Draft| {
-            Ok(Packed { image: write::gax_file(&draft)?, warnings: std::mem::take(&mut warnings) })
-        };
-        Some(music)
-            .filter(|music| !music.songs.is_empty())
-            .into_iter()
-            .chain(effects)
-            .map(file)
-            .collect()
+        let effects = std::mem::take(&mut music.effects);
+        let mut drafts = if music.songs.is_empty() { Vec::new() } else { vec![music] };
+        drafts.extend(
+            effects.into_iter().map(|bank| Draft { effects: vec![bank], ..Draft::default() }),
+        );
+        let mut files = Vec::new();
+        for draft in drafts {
+            // The first file carries them all.
+            let warnings = std::mem::take(&mut warnings);
+            files.push(Packed { image: write::gax_file(&draft)?, warnings });
+        }
+        Ok(files)
     }
 
     fn adapted(

@@ -12,7 +12,7 @@ use rubato::{
 use super::notation::MIDDLE_C;
 use crate::error::{Error, Result};
 use crate::gax::write::MAX_SAMPLE_LEN;
-use crate::gax::{Note, Pitch};
+use crate::gax::{Note, Pitch, Wave};
 use crate::image::Record;
 use crate::riff::{self, SamplerLoop};
 
@@ -65,6 +65,13 @@ impl Tuning {
     /// A count of the file's frames, in stored bytes.
     pub(super) fn bytes(&self, frames: i32) -> i32 {
         (f64::from(frames) * self.scale).round() as i32
+    }
+
+    pub(super) fn set_loop(&self, wave: &mut Wave, looped: Loop) {
+        wave.ping_pong = looped.ping_pong;
+        wave.low = self.bytes(looped.low);
+        // Rounding the length, not the end, keeps a short loop in tune.
+        wave.high = wave.low.wrapping_add(self.bytes(looped.high.wrapping_sub(looped.low)));
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gaxdeck::game::Game;
-use gaxdeck::project::{PackOptions, Patched};
+use gaxdeck::project::{PackOptions, Patched, Rom};
 use gaxdeck::{Address, Image};
 
 use crate::common::{Folder, effect_sounds, for_driver, game_of, open, song_sound, unpack, wav8};
@@ -18,7 +18,7 @@ const ROMS: [&str; 5] = [
 ];
 
 fn patch(folder: &Folder, rom: &Game) -> gaxdeck::Result<Patched> {
-    folder.project().pack_into(rom.path(), &PackOptions::default())
+    folder.project().pack_into(&Rom::new(rom.image().clone())?, &PackOptions::default())
 }
 
 fn first_song(folder: &Folder) -> String {
@@ -157,7 +157,8 @@ fn more_memory_than_the_game_is_known_to_have_needs_insisting() {
         assert!(error.contains(complaint) && error.contains("--insist"), "{error}");
         let mut options = PackOptions::default();
         options.insist = true;
-        let patched = folder.project().pack_into(rom.path(), &options).unwrap();
+        let patched =
+            folder.project().pack_into(&Rom::new(rom.image().clone()).unwrap(), &options).unwrap();
         assert!(patched.warnings.iter().any(|warning| warning.contains(complaint)));
     }
 }
@@ -170,8 +171,8 @@ fn new_data_goes_into_padding_then_at_the_end_and_a_full_rom_is_refused() {
     let len_after = |tail: &[(u8, usize)]| {
         let mut rom = original.image().bytes().to_vec();
         tail.iter().for_each(|&(byte, end)| rom.resize(end, byte));
-        let patched =
-            folder.project().pack_into(folder.write("rom.gba", rom), &PackOptions::default());
+        let rom = Rom::new(Image::new(Address::CARTRIDGE, rom)).unwrap();
+        let patched = folder.project().pack_into(&rom, &PackOptions::default());
         patched.map(|it| it.image.bytes().len()).map_err(|error| error.to_string())
     };
     assert_eq!(len_after(&[(0xFF, 1 << 16)]), Ok(1 << 16));

@@ -1,1 +1,5 @@
 //! Projects and patches on disk.
+
+mod patch;
+
+pub(crate) use patch::{PatchOutput, rom_of};

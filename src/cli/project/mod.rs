@@ -2,15 +2,19 @@
 
 mod pack;
 
-use std::path::PathBuf;
+pub(crate) use pack::finish_patch;
+
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::files::Overwrite;
 use crate::project::{DEMOS, Project, save_demos};
 
-use crate::args::input::Input;
+use crate::args::input::{Input, print_warnings};
 use crate::args::outcome::Outcome;
 use crate::args::print::{self, counted};
+use crate::error::Result;
+use crate::game::{Game, OpenOptions};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -73,6 +77,12 @@ fn unpack(args: &UnpackArgs) -> Outcome {
     project.warnings().iter().for_each(print::warning);
     print::note(format_args!("Wrote {} to {}", contents(&project), args.output.display()));
     Ok(())
+}
+
+/// Opens the game that a project is meant for.
+fn open_rom(path: &Path, profile: Option<&Path>) -> Result<Game> {
+    let options = OpenOptions { profile: profile.map(Into::into), ..OpenOptions::default() };
+    Game::open(path, &options).inspect(print_warnings)
 }
 
 fn contents(project: &Project) -> String {

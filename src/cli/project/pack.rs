@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::app::projects::{PatchOutput, rom_of};
+use crate::error::Error;
 use crate::files::{self, Overwrite};
 use crate::gax::Driver;
-use crate::project::{PackOptions, Project};
+use crate::project::{PackOptions, PatchFormat, Patched, Project, Rom};
 
-use super::contents;
+use super::{contents, open_rom};
 use crate::args::outcome::{Failure, Outcome};
 use crate::args::print;
 use crate::cli::save::is_stdout;
@@ -25,9 +27,15 @@ pub(crate) struct Args {
     /// Write for this GAX version, such as 2.01D, 3.01 or 3.05A [default: the project's]
     #[arg(long, value_name = "VERSION", conflicts_with = "into")]
     driver: Option<Driver>,
-    /// Write a copy of this ROM with the project's changes in it
+    /// Patch this ROM: FILE becomes a changed copy of it, or a .bps or .ips patch
     #[arg(long, value_name = "ROM")]
     into: Option<PathBuf>,
+    /// Use this game profile for the ROM
+    #[arg(long, value_name = "FILE", requires = "into")]
+    profile: Option<PathBuf>,
+    /// Replace the ROM's effects too, although the project was not unpacked from that game
+    #[arg(long, requires = "into")]
+    effects: bool,
     /// Pack what the game's memory or its driver may not bear
     #[arg(long)]
     insist: bool,
@@ -48,12 +56,11 @@ pub(super) fn run(args: &Args) -> Outcome {
     let is_gax = args.output.extension().is_some_and(|it| it.eq_ignore_ascii_case("gax"));
     let project = Project::open(&args.project)?;
     project.warnings().iter().for_each(print::warning);
-    let mut options = PackOptions::default();
-    options.driver.clone_from(&args.driver);
-    options.insist = args.insist;
     if let Some(rom) = &args.into {
-        return patch(args, &project, rom, &options);
+        return patch(args, &project, rom);
     }
+    let options =
+        PackOptions { driver: args.driver.clone(), insist: args.insist, ..PackOptions::default() };
     let packed = match args.format.map_or(is_gax, |format| format == Format::Gax) {
         true => project.pack_gax(&options),
         false => project.pack(&options).map(|image| vec![image]),
@@ -94,31 +101,47 @@ fn nth_path(first: &Path, index: usize) -> PathBuf {
     first.with_file_name(name)
 }
 
-fn patch(args: &Args, project: &Project, rom: &Path, options: &PackOptions) -> Outcome {
+fn patch(args: &Args, project: &Project, rom_path: &Path) -> Outcome {
     if is_stdout(&args.output) {
         return Err(Failure::Usage(
             "--into lists its changes on standard output, so -o needs a name".into(),
         ));
     }
-    if args
-        .output
-        .canonicalize()
-        .is_ok_and(|output| rom.canonicalize().is_ok_and(|it| it == output))
-    {
-        return Err(Failure::Usage(
-            "--into never changes the original, so -o needs another name".into(),
-        ));
-    }
-    let patched = project.pack_into(rom, options)?;
-    write(&args.output, patched.image.bytes(), args.force)?;
-    patched.warnings.iter().for_each(print::warning);
-    patched.changes.iter().try_for_each(print::line)?;
-    let (output, rom) = (args.output.display(), rom.display());
-    print::note(match patched.changes.len() {
-        0 => format!("Wrote {output}, the same as {rom}: the project changes nothing"),
-        count => {
-            format!("Wrote {output}, a copy of {rom} with {}", print::counted(count, "change"))
+    let rom = rom_of(&open_rom(rom_path, args.profile.as_deref())?)?;
+    let output = PatchOutput::new(&args.output, Overwrite::replace_if(args.force))?;
+    let mut options = output.options();
+    options.insist = args.insist;
+    options.effects = args.effects;
+    if project.effect_count() > 0 && !args.effects && !project.is_of(&rom) {
+        let cause = "the project was not unpacked from this game, so the game's effects stay as \
+                     they are (--effects replaces them all)";
+        if project.song_count() == 0 {
+            return Err(Error::request(cause).into());
         }
+        print::warning(cause);
+    }
+    let patched = project.pack_into(&rom, &options).map_err(|error| error.in_file(rom_path))?;
+    finish_patch(&output, &rom, &patched)
+}
+
+/// Writes a patched game, and says what is in it.
+pub(crate) fn finish_patch(output: &PatchOutput, rom: &Rom, patched: &Patched) -> Outcome {
+    let warnings = output.write(rom, patched)?;
+    for change in &patched.changes {
+        print::line(change)?;
+    }
+    for warning in patched.warnings.iter().chain(&warnings) {
+        print::warning(warning);
+    }
+    let kind = match output.format() {
+        PatchFormat::Rom => "a copy of the ROM",
+        PatchFormat::Bps => "a BPS patch",
+        PatchFormat::Ips => "an IPS patch",
+    };
+    let path = output.path().display();
+    print::note(match patched.changes.len() {
+        0 => format!("Wrote {path}, {kind} that changes nothing: the ROM has it all already"),
+        count => format!("Wrote {path}, {kind} with {}", print::counted(count, "change")),
     });
     Ok(())
 }

@@ -99,15 +99,17 @@ impl BankDraft {
             self.stored.retain(|piece| !is_speech(piece));
             changes.push(format!("GAX {to} has no speech, so the clips are left out"));
         }
-        for (number, instrument) in
-            self.instruments.iter_mut().filter(|_| to.layout() > Layout::Gax30)
-        {
+        if to.layout() <= Layout::Gax30 {
+            return changes;
+        }
+        for (number, instrument) in &mut self.instruments {
             for wave in &mut instrument.waves {
                 let stride = wave.stride.clamp(0, u16::MAX.into());
-                if std::mem::replace(&mut wave.stride, stride) > stride {
+                if wave.stride > stride {
                     changes
                         .push(format!("instrument {number}: GAX {to} cuts its stride to {stride}"));
                 }
+                wave.stride = stride;
             }
         }
         changes

@@ -1,7 +1,7 @@
 //! Instruments, samples and their two tables, in the order that Shin'en's converter writes them.
 
 use super::{BankDraft, Stored, Writer};
-use crate::gax::{Envelope, EnvelopePoint, Generation, Instrument, Layout, Wave};
+use crate::gax::{Bank, Envelope, EnvelopePoint, Generation, Instrument, Layout, Wave};
 use crate::image::Address;
 
 const SILENT_BLOCK_LEN: u32 = 2048;
@@ -24,7 +24,35 @@ pub(crate) struct Tables {
     pub(crate) samples: Address,
 }
 
+impl Tables {
+    pub(crate) fn of(bank: &Bank) -> Self {
+        Self { instruments: bank.instrument_table, samples: bank.sample_table }
+    }
+}
+
 impl BankDraft {
+    /// Whether instrument `number` is the same here and in `other`, however their samples are numbered.
+    pub(crate) fn sounds_like(&self, other: &Self, number: u8) -> bool {
+        self.resolved(number) == other.resolved(number)
+    }
+
+    /// An instrument with its samples in place of their numbers.
+    fn resolved(&self, number: u8) -> Option<(Instrument, [Option<&[i8]>; 4])> {
+        let mut instrument = self.instruments.get(&number)?.clone();
+        let samples = instrument.waves.map(|wave| self.pcm(wave.sample));
+        for wave in &mut instrument.waves {
+            wave.sample = 0;
+        }
+        Some((instrument, samples))
+    }
+
+    pub(crate) fn pcm(&self, sample: u8) -> Option<&[i8]> {
+        self.stored.iter().find_map(|piece| match piece {
+            Stored::Sample { number, pcm } if *number == u16::from(sample) => Some(&pcm[..]),
+            _ => None,
+        })
+    }
+
     /// The bytes of sample data.
     pub(crate) fn len(&self) -> usize {
         self.stored.iter().map(Stored::len).sum()
@@ -71,9 +99,8 @@ fn samples(out: &mut Writer, bank: &BankDraft, layout: Layout) -> Address {
         out.words([END_OF_TABLE]);
     }
     for piece in stored {
-        let end_from = |block: &Address| (out.here().0 - block.0) as usize + piece.len();
-        if layout >= Layout::Gax304 && blocks.last().is_some_and(|block| end_from(block) >= REACH) {
-            blocks.push(silent_block(out));
+        if layout >= Layout::Gax304 {
+            keep_in_reach(out, &mut blocks, piece.len());
         }
         let entry = [out.here().0, sample_data(out, piece, if is_gax3 { 0x80 } else { 0 })];
         if let Some(number) = piece.number() {
@@ -86,6 +113,21 @@ fn samples(out: &mut Writer, bank: &BankDraft, layout: Layout) -> Address {
         entries[0] = [block.0, 0];
     }
     out.words(entries.into_iter().flatten().chain([END_OF_TABLE]))
+}
+
+/// Starts the next megabyte if `len` more bytes would reach it. The driver finds a sample's silent
+/// block by counting the megabytes from the first block to the sample's end.
+fn keep_in_reach(out: &mut Writer, blocks: &mut Vec<Address>, len: usize) {
+    let written = (out.here().0 - blocks[0].0) as usize;
+    if written + len < blocks.len() * REACH {
+        return;
+    }
+    // Only a speech clip can be longer than a megabyte, and speech needs no block.
+    while blocks.len() * REACH < written {
+        blocks.push(blocks[blocks.len() - 1]);
+    }
+    out.fill(0x80, blocks.len() * REACH - written);
+    blocks.push(silent_block(out));
 }
 
 fn silent_block(out: &mut Writer) -> Address {

@@ -45,6 +45,18 @@ impl Writer {
         start
     }
 
+    /// Writes a finished record, and gives its address.
+    pub(crate) fn record(&mut self, bytes: &[u8]) -> Address {
+        let start = self.align();
+        self.bytes(bytes);
+        start
+    }
+
+    /// For a record that holds no address of its own.
+    pub(super) fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
     /// Fills in a word that was written before its value was known.
     pub(super) fn set(&mut self, at: Address, value: Address) {
         let offset = (at.0 - self.base.0) as usize;

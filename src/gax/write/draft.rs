@@ -14,7 +14,7 @@ use crate::gax::{
 use crate::image::Address;
 
 /// How much is kept of a gap between two samples. A voice that strays seldom gets further.
-const MAX_FILLER_LEN: u32 = 4096;
+pub(crate) const MAX_FILLER_LEN: u32 = 4096;
 
 impl Draft {
     pub(crate) fn of(songs: &[Arc<Song>], fx_banks: &[Arc<FxBank>]) -> Result<Self> {

@@ -1,15 +1,16 @@
 //! Whole files: a cartridge image that holds only data, and a `.gax` file.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use super::{BankDraft, Draft, Engine, SongDraft, Tables, Writer, gax2, gax3, score};
 use crate::error::Result;
 use crate::gax::{Driver, Generation};
+use crate::header;
 use crate::image::{Address, Image};
 
 /// An ARM branch to itself: there is nothing to run.
 const ENTRY_POINT: u32 = 0xEAFF_FFFE;
-const LABEL: usize = 0xA0;
 
 /// The names in a cartridge's header, in printable ASCII.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -20,23 +21,18 @@ pub(crate) struct Label {
 }
 
 impl Label {
-    pub(crate) const TITLE_LEN: usize = 12;
-    pub(crate) const CODE_LEN: usize = 4;
-
     pub(crate) fn is_printable(byte: u8) -> bool {
         (b' '..=b'~').contains(&byte)
     }
 
     /// Empty for an image that is not a cartridge's.
     pub(crate) fn of(image: &Image) -> Self {
-        let text = |offset: usize, len: usize| {
-            let field = image.get(Address::CARTRIDGE + offset as u32, len).unwrap_or_default();
-            let printable = field.iter().take_while(|&&byte| Self::is_printable(byte));
-            printable.map(|&byte| char::from(byte)).collect()
-        };
+        if image.base() != Address::CARTRIDGE {
+            return Self::default();
+        }
         Self {
-            title: text(LABEL, Self::TITLE_LEN),
-            code: text(LABEL + Self::TITLE_LEN, Self::CODE_LEN),
+            title: header::title(image).unwrap_or_default().into(),
+            code: header::code(image).unwrap_or_default().into(),
         }
     }
 
@@ -46,24 +42,33 @@ impl Label {
         fields.extend([0; 10]);
         let check = fields.iter().fold(0x19_u8.wrapping_neg(), |sum, &byte| sum.wrapping_sub(byte));
         out.words([ENTRY_POINT]);
-        out.fill(0, LABEL - 4);
+        out.fill(0, header::TITLE.start - 4);
         out.bytes(&fields);
         out.bytes(&[check, 0, 0]);
     }
 }
 
-/// Writes a song whose bank is at `tables`, and gives the address that a game hands to the driver.
+/// The length of what [`song`] gives.
+pub(crate) fn record_len(generation: Generation, channels: usize) -> usize {
+    match generation {
+        Generation::Gax2 => gax2::record_len(channels),
+        Generation::Gax3 => gax3::HEADER_LEN,
+    }
+}
+
+/// Writes a song whose bank is at `tables`, all but the record whose address a game hands to the
+/// driver. That may lie anywhere, and is returned.
 pub(crate) fn song(
     out: &mut Writer,
     song: &SongDraft,
     tables: Tables,
     driver: &Driver,
     engine: &Engine,
-) -> Result<Address> {
+) -> Result<Vec<u8>> {
     let body = score::write(out, song)?;
     Ok(match driver.generation() {
         Generation::Gax2 => gax2::song(out, song, &body, tables, driver, engine),
-        Generation::Gax3 => gax3::song(out, song, &body, tables),
+        Generation::Gax3 => gax3::song_header(song, &body, tables),
     })
 }
 
@@ -106,16 +111,21 @@ impl File {
         let mut written = BTreeMap::new();
         for it in &draft.songs {
             let bank = &draft.banks[it.bank];
-            let tables = *written.entry(it.bank).or_insert_with(|| {
-                let tables = bank.write(&mut self.out);
+            if let Entry::Vacant(entry) = written.entry(it.bank) {
+                entry.insert(bank.write(&mut self.out));
                 // Readers pair a song with the nearest effects, so each set goes beside its songs.
-                effects.next().into_iter().for_each(|effects| self.effects(effects));
-                tables
-            });
+                if let Some(effects) = effects.next() {
+                    self.effects(effects);
+                }
+            }
+            let tables = written[&it.bank];
             self.announce(&bank.driver);
-            self.songs.push(song(&mut self.out, it, tables, &bank.driver, &Engine::ABSENT)?);
+            let record = song(&mut self.out, it, tables, &bank.driver, &Engine::ABSENT)?;
+            self.songs.push(self.out.record(&record));
         }
-        effects.for_each(|effects| self.effects(effects));
+        for remaining in effects {
+            self.effects(remaining);
+        }
         self.jingle_lists(draft);
         Ok(())
     }

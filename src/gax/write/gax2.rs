@@ -84,6 +84,11 @@ fn header(
     start
 }
 
+pub(super) fn record_len(channels: usize) -> usize {
+    16 + 4 * channels
+}
+
+/// Writes the nodes and the header, and gives the song record that leads to them.
 pub(super) fn song(
     out: &mut Writer,
     song: &SongDraft,
@@ -91,7 +96,7 @@ pub(super) fn song(
     tables: Tables,
     driver: &Driver,
     engine: &Engine,
-) -> Address {
+) -> Vec<u8> {
     // One record of 2.35 is a word longer. Which one is not known, so each candidate gets a zero.
     let spare = if driver.is_at_least(235) { 4 } else { 0 };
     let pointers = [body.patterns, tables.instruments, tables.samples];
@@ -108,7 +113,7 @@ pub(super) fn song(
     out.fill(0, spare);
     let mixer = engine.mixer.node(out, channels.len(), children, echo);
     let start = [3 + channels.len() as u32, mixer.0, clock.0, engine.jingle_list.0];
-    out.words(start.into_iter().chain(channels))
+    start.into_iter().chain(channels).flat_map(u32::to_le_bytes).collect()
 }
 
 /// Gives the address of the voice list.

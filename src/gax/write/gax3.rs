@@ -5,12 +5,12 @@ use super::{SongDraft, Tables, Writer};
 use crate::gax::Song;
 use crate::image::Address;
 
-const HEADER_LEN: usize = 0xC8;
+pub(super) const HEADER_LEN: usize = 0xC8;
 const TABLES: usize = 0x10;
 
-pub(super) fn song(out: &mut Writer, song: &SongDraft, body: &Body, tables: Tables) -> Address {
+pub(super) fn song_header(song: &SongDraft, body: &Body, tables: Tables) -> Vec<u8> {
     let (settings, reverb) = (song.settings, song.settings.reverb);
-    let header = out.align();
+    let mut out = Writer::new(Address(0));
     out.halves(song.score.shape());
     out.words([settings.volume.into(), body.patterns.0, tables.instruments.0, tables.samples.0]);
     out.halves([settings.rate, settings.fx_rate, settings.fx_voices.into(), 0]);
@@ -20,7 +20,7 @@ pub(super) fn song(out: &mut Writer, song: &SongDraft, body: &Body, tables: Tabl
     out.words(reverb.taps.map(|tap| tap.delay_ms));
     out.words(reverb.taps.map(|tap| tap.gain));
     out.words([reverb.jingle_memory_ms, reverb.memory_ms, settings.jingle_channels]);
-    header
+    out.into_bytes()
 }
 
 pub(super) fn fx_bank(out: &mut Writer, tables: Tables) -> Address {

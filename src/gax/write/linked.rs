@@ -37,14 +37,8 @@ pub(crate) fn fx_tables_at(image: &Image, effects: &FxBank) -> Option<Address> {
     Some(tables_in(header, effects.bank.layout))
 }
 
-/// Two bytes that hide a song from scans, and their address. The driver does not read them, so code
-/// that still reaches the old song plays it as before.
+/// Two bytes that hide a GAX 2 song from scans, and their address. They stand for the header's
+/// channel count, which the driver does not read, so code that still reaches the song plays it.
 pub(crate) fn retirement(image: &Image, song: &Song) -> Option<(Address, [u8; 2])> {
-    let offset = match song.bank.layout.generation() {
-        // The header's channel count. The driver goes by the mixer's.
-        Generation::Gax2 => 0,
-        // Padding, which scans require to be 0.
-        Generation::Gax3 => 0x1E,
-    };
-    Some((song_header(image, song)? + offset, [0xFF; 2]))
+    Some((song_header(image, song)?, [0xFF; 2]))
 }

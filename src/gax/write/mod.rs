@@ -17,8 +17,8 @@ use std::collections::BTreeMap;
 
 pub(crate) use bank::{MAX_SAMPLE_LEN, MAX_SAMPLE_NUMBER, SPEECH_FRAME_LEN, Tables};
 pub(crate) use bytes::{Writer, check_len};
-pub(crate) use draft::kept_stretches;
-pub(crate) use file::{Label, cartridge, gax_file, song};
+pub(crate) use draft::{MAX_FILLER_LEN, kept_stretches};
+pub(crate) use file::{Label, cartridge, gax_file, record_len, song};
 pub(crate) use gax2::Engine;
 pub(crate) use linked::{fx_tables_at, retirement, song_tables_at};
 pub(crate) use score::{MAX_NOTE, Score, encode_title};

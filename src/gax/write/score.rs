@@ -1,6 +1,6 @@
 //! Patterns, order lists and titles, which all layouts store alike.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use encoding_rs::WINDOWS_1252;
 
@@ -51,6 +51,12 @@ impl Score {
     pub(crate) fn pattern(&self, offset: u16) -> impl Iterator<Item = Row> {
         let mut reader = PatternReader::open(&self.patterns, offset);
         (0..self.rows).map(move |_| reader.next_row(&self.patterns))
+    }
+
+    /// The instruments that the patterns name.
+    pub(crate) fn instruments(&self) -> BTreeSet<u8> {
+        let rows = self.offsets.values().flat_map(|&offset| self.pattern(offset));
+        rows.map(|row| row.instrument).filter(|&number| number != 0).collect()
     }
 
     pub(crate) fn channels(&self) -> usize {

@@ -65,12 +65,10 @@ fn wave<'a>(fields: Fields<'a>, samples: &mut Samples<'a>) -> Result<(Wave, Note
     let mut wave = Wave { sample, tune: tune as i16, ..Wave::default() };
     wave.start = bytes(fields.number_or("start", 0)?);
     let looped = written.unwrap_or(tuning.and_then(|it| it.looped));
-    wave.ping_pong = ping_pong.unwrap_or(looped.is_some_and(|it| it.ping_pong));
-    if let Some(Loop { low, high, .. }) = looped {
-        wave.low = bytes(low);
-        // Rounding the length, not the end, keeps a short loop in tune.
-        wave.high = wave.low.wrapping_add(bytes(high.wrapping_sub(low)));
+    if let Some(looped) = looped {
+        tuning.unwrap_or(Tuning::new(0, root, None)).set_loop(&mut wave, looped);
     }
+    wave.ping_pong = ping_pong.unwrap_or(wave.ping_pong);
     let sweep = fields.read("sweep", |it| it.fields(&["width", "stride", "interval", "off"]))?;
     if let Some(sweep) = sweep {
         wave.sweep = !sweep.flag_or("off", false)?;

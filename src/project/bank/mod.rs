@@ -1,9 +1,11 @@
 //! Bank files: instruments or effects as TOML, and the samples that they name.
 
 mod instrument;
+mod replace;
 mod samples;
 mod text;
 
+pub(super) use replace::replace_effect;
 pub(super) use text::files;
 
 use std::collections::BTreeMap;

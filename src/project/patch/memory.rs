@@ -1,42 +1,108 @@
-//! A game gives the driver a fixed work memory. All that is known of its size is that the game's own
-//! songs fit.
+//! A game gives the driver one block of work memory, from which a song takes all that it needs.
 
-use crate::gax::write::{Draft, SongDraft};
-use crate::gax::{Driver, Generation, MixRate};
+use super::Rom;
+use super::rom::RomSong;
+use crate::engine::Flags;
+use crate::gax::{Generation, MixRate};
+use crate::image::Image;
 
-/// What takes memory: each amount, and what it counts.
-fn needs(song: &SongDraft, driver: &Driver) -> [(u32, &'static str); 6] {
-    let (settings, reverb) = (song.settings, song.settings.reverb);
-    let rate = |hz: u16| MixRate::for_request(hz.into(), driver).nominal();
-    // Effects at a rate of their own take a second stream.
-    let fx_rate = Some(rate(settings.fx_rate))
-        .filter(|&it| settings.fx_rate != 0 && it != rate(settings.rate));
-    let reverb_ms = match driver.generation() {
-        Generation::Gax3 if settings.jingle_channels != 0 => {
-            reverb.memory_ms.max(reverb.jingle_memory_ms)
-        }
-        _ => reverb.memory_ms,
-    };
-    [
-        (song.score.channels() as u32, "channels"),
-        (reverb_ms, "ms of reverb"),
-        (rate(settings.rate), "Hz"),
-        (fx_rate.unwrap_or(0), "Hz for effects"),
-        (settings.fx_voices.into(), "effect voices"),
-        (settings.jingle_channels, "channels for jingles"),
-    ]
+const CHANNEL_BYTES: u32 = 72;
+const FX_VOICE_BYTES: u32 = 80;
+/// The state of a jingle, apart from its channels.
+const JINGLE_BYTES: u32 = 76;
+
+/// What takes work memory, as far as it differs from song to song.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Demand {
+    pub(crate) channels: u32,
+    pub(crate) rate: MixRate,
+    /// The rate of a second stream for effects.
+    pub(crate) fx_rate: Option<MixRate>,
+    pub(crate) fx_voices: u32,
+    pub(crate) reverb_ms: u32,
+    pub(crate) jingle_channels: u32,
 }
 
-/// How `song` asks for more than any song of the ROM does, if it does.
-pub(super) fn excess(song: &SongDraft, driver: &Driver, rom: &Draft) -> Option<String> {
-    let peers = rom.songs.iter().filter(|it| rom.banks[it.bank].driver == *driver);
-    let own: Vec<_> = peers.map(|it| needs(it, driver)).collect();
-    let excess =
-        needs(song, driver).into_iter().enumerate().filter_map(|(index, (amount, unit))| {
-            let most = own.iter().map(|needs| needs[index].0).max().unwrap_or(0);
-            (amount > most)
-                .then(|| format!("{amount} {unit} where the game's own songs use at most {most}"))
-        });
-    let excess = excess.collect::<Vec<_>>().join(", and ");
-    (!excess.is_empty()).then(|| format!("uses {excess}, so the driver may run out of memory"))
+impl Demand {
+    /// `all` are the game's songs, among which a GAX 2 song names its jingles.
+    pub(crate) fn of(it: &RomSong, all: &[RomSong]) -> Self {
+        let RomSong { song, params, .. } = it;
+        let rate_for = |hz: u32| MixRate::for_request(hz, &song.driver);
+        let rate = params.mixing_rate.map_or(song.mix_rate(), rate_for);
+        let own_fx_hz = if song.fx_rate == 0 { None } else { Some(song.fx_rate.into()) };
+        let jingle_channels = match song.driver.generation() {
+            _ if params.flags.contains(Flags::NO_JINGLES) => 0,
+            Generation::Gax3 => song.jingle_channels,
+            Generation::Gax2 => {
+                let jingles = all.iter().filter(|it| song.jingles.contains(&it.song.address));
+                jingles.map(|it| it.song.channels.len() as u32).max().unwrap_or(0)
+            }
+        };
+        let reverb = song.reverb;
+        Self {
+            channels: song.channels.len() as u32,
+            rate,
+            fx_rate: params.fx_mixing_rate.or(own_fx_hz).map(rate_for).filter(|it| *it != rate),
+            fx_voices: params.fx_channels.unwrap_or(song.fx_voices).into(),
+            reverb_ms: if jingle_channels == 0 {
+                reverb.memory_ms
+            } else {
+                reverb.jingle_memory_ms
+            },
+            jingle_channels,
+        }
+    }
+
+    /// Leaves out what every song needs alike.
+    pub(crate) fn bytes(self) -> u64 {
+        let frame = |rate: MixRate| rate.samples_per_frame() as u64;
+        // Two output buffers of bytes for each stream, and one of 16-bit sums for both.
+        let fx_frame = self.fx_rate.map_or(0, frame);
+        let buffers = 2 * (frame(self.rate) + fx_frame) + 2 * frame(self.rate).max(fx_frame);
+        let jingle = match self.jingle_channels {
+            0 => 0,
+            channels => u64::from(JINGLE_BYTES) + u64::from(CHANNEL_BYTES) * u64::from(channels),
+        };
+        let voices = CHANNEL_BYTES * self.channels + FX_VOICE_BYTES * self.fx_voices;
+        u64::from(voices) + buffers + 2 * self.rate.samples_in(self.reverb_ms) as u64 + jingle
+    }
+
+    fn describe(self) -> String {
+        let Self { channels, rate, reverb_ms, fx_voices, .. } = self;
+        format!(
+            "{channels} channels at {} Hz, {fx_voices} effect voices and {reverb_ms} ms of reverb",
+            rate.nominal()
+        )
+    }
+}
+
+impl Rom {
+    /// The most that one of the game's own songs for `generation` needs.
+    pub(crate) fn greatest_demand(&self, generation: Generation) -> Option<Demand> {
+        let peers = self.songs.iter().filter(|it| it.song.driver.generation() == generation);
+        peers.map(|it| Demand::of(it, &self.songs)).max_by_key(|demand| demand.bytes())
+    }
+}
+
+/// Names the first song of `after`, the songs of the `patched` image, that may not fit.
+pub(super) fn excess(rom: &Rom, _patched: &Image, after: &[RomSong]) -> Option<String> {
+    for (index, it) in after.iter().enumerate() {
+        let demand = Demand::of(it, after);
+        let before = rom.songs.get(index).map(|old| Demand::of(old, &rom.songs));
+        if before == Some(demand) {
+            continue;
+        }
+        let most = rom.greatest_demand(it.song.driver.generation())?;
+        if demand.bytes() > most.bytes() {
+            return Some(format!(
+                "{} needs {} bytes more work memory than any of the game's own, so the driver may \
+                 refuse it: it has {}, and the largest has {}",
+                it.name(index),
+                demand.bytes() - most.bytes(),
+                demand.describe(),
+                most.describe()
+            ));
+        }
+    }
+    None
 }

@@ -77,11 +77,19 @@ fn reverb(field: Field<'_>) -> Result<Reverb> {
 }
 
 fn target(field: Field<'_>) -> Result<Target> {
+    let form =
+        "a song's number, an address like \"0x08001f54\", { game = 1 } or { title = \"Boss\" }";
+    if field.value().is_table() {
+        let fields = field.fields(&["game", "title"])?;
+        return match (fields.get("game"), fields.get("title")) {
+            (Some(number), None) => Ok(Target::Game(number.number()?)),
+            (None, Some(title)) => Ok(Target::Title(title.text()?.into())),
+            _ => Err(field.expected(form)),
+        };
+    }
     let address = field.text().ok().and_then(|text| text.parse().ok()).map(Target::Address);
     let number = field.number::<u16>().ok().map(|number| Target::Number(number.into()));
-    address
-        .or(number)
-        .ok_or_else(|| field.expected("a song's number, or an address like \"0x08001f54\""))
+    address.or(number).ok_or_else(|| field.expected(form))
 }
 
 /// What a GAX 3 song keeps so that jingles can interrupt it.
