@@ -21,6 +21,7 @@ pub fn recording(game: &Game, track: &Track, options: &RenderOptions) -> Recordi
         artist: track.artist.clone(),
         album: album.to_owned(),
         track: Some(track.number),
+        ..Metadata::default()
     };
     recording.origin = Some(format!("{}, song {}", game.location().display(), track.number));
     let Some(tags) = track.tags() else { return recording };

@@ -143,6 +143,27 @@ impl Image {
         self.record::<4>(address).map(|record| record.u32(0))
     }
 
+    /// The aligned words of `image` that pass `test`, with their addresses.
+    ///
+    /// Blocks are first tested whole and without a branch, which the compiler turns into vector code.
+    pub(crate) fn words_where(
+        &self,
+        test: impl Fn(u32) -> bool + Copy,
+    ) -> impl Iterator<Item = (Address, u32)> {
+        const BLOCK_WORDS: usize = 64;
+        let start = self.base() + self.base().0.wrapping_neg() % 4;
+        let blocks = self.tail(start).as_chunks::<4>().0.chunks(BLOCK_WORDS).enumerate();
+        blocks
+            .filter(move |(_, block)| {
+                block.iter().fold(false, |any, &word| any | test(u32::from_le_bytes(word)))
+            })
+            .flat_map(move |(index, block)| {
+                let words = block.iter().map(|&word| u32::from_le_bytes(word));
+                (index * BLOCK_WORDS..).map(move |index| start + 4 * index as u32).zip(words)
+            })
+            .filter(move |&(_, word)| test(word))
+    }
+
     /// The word at `address`, if it is an aligned pointer into the image.
     pub(crate) fn pointer(&self, address: Address) -> Option<Address> {
         self.word(address).map(Address).filter(|&target| self.holds_aligned(target))

@@ -112,27 +112,6 @@ pub(super) fn require_aligned(what: &str, address: Address, size: u32) -> Result
     Err(expected(what, address, format_args!("the address is not a multiple of {size}")))
 }
 
-/// The aligned words of `image` that pass `test`, with their addresses.
-///
-/// Blocks are first tested whole and without a branch, which the compiler turns into vector code.
-pub(super) fn words_where(
-    image: &Image,
-    test: impl Fn(u32) -> bool + Copy,
-) -> impl Iterator<Item = (Address, u32)> {
-    const BLOCK_WORDS: usize = 64;
-    let start = image.base() + image.base().0.wrapping_neg() % 4;
-    let blocks = image.tail(start).as_chunks::<4>().0.chunks(BLOCK_WORDS).enumerate();
-    blocks
-        .filter(move |(_, block)| {
-            block.iter().fold(false, |any, &word| any | test(u32::from_le_bytes(word)))
-        })
-        .flat_map(move |(index, block)| {
-            let words = block.iter().map(|&word| u32::from_le_bytes(word));
-            (index * BLOCK_WORDS..).map(move |index| start + 4 * index as u32).zip(words)
-        })
-        .filter(move |&(_, word)| test(word))
-}
-
 /// The address `distance` bytes before `address`.
 pub(super) fn before(address: Address, distance: u32) -> Address {
     address + distance.wrapping_neg()

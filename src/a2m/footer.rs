@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::decoder::{MAX_FINDS, before, expected, require_aligned, words_where};
+use super::decoder::{MAX_FINDS, before, expected, require_aligned};
 use super::labels::in_name;
 use super::readings::FooterLayout;
 use super::{Decoder, Settings};
@@ -97,7 +97,7 @@ impl Footers {
         let layouts = settings.readings.candidates::<FooterLayout>();
         let mut groups = BTreeMap::<_, (bool, Vec<_>)>::new();
         // A name is ASCII and not empty.
-        for (address, _) in words_where(image, |word| word & 0x8080_8080 == 0 && word & 0x60 != 0) {
+        for (address, _) in image.words_where(|word| word & 0x8080_8080 == 0 && word & 0x60 != 0) {
             for &layout in &layouts {
                 let Ok(footer) = Footer::at(image, address, layout) else { continue };
                 let base = footer.asset_base();

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::decoder::{before, distance, words_where};
+use super::decoder::{before, distance};
 use crate::image::{Address, Image};
 
 /// Labels that no other engine is likely to have two of.
@@ -71,7 +71,8 @@ fn telling_labels(image: &Image) -> impl Iterator<Item = Label> {
         let folded = word | 0x2020_2020;
         FIRST_WORDS.iter().fold(false, |any, &&first| any | (folded == u32::from_le_bytes(first)))
     };
-    words_where(image, starts_one)
+    image
+        .words_where(starts_one)
         .filter_map(|(address, _)| Label::at(image, address))
         .filter(|label| label.position_in(&TELLING).is_some())
 }
@@ -133,7 +134,8 @@ impl LabelRun {
             let target = image.pointer(at);
             target.is_some_and(|to| self.0.binary_search_by_key(&to, |label| label.address).is_ok())
         };
-        words_where(image, move |word| distance(start, Address(word)) < len)
+        image
+            .words_where(move |word| distance(start, Address(word)) < len)
             .flat_map(|(first_pointer, _)| MENU_STRIDES.map(|stride| (first_pointer, stride)))
             // A plain array of pointers has one at every stride too.
             .filter(|&(at, stride)| !names_label(before(at, stride)) && !names_label(at + 4))

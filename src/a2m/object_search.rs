@@ -1,6 +1,6 @@
 //! The search for objects, which looks for animation lists that lead back to keyframes.
 
-use super::decoder::{MAX_FINDS, before, distance, words_where};
+use super::decoder::{MAX_FINDS, before, distance};
 use super::object::{ENTRY_LEN, HEADER_LEN, Route};
 use super::readings::NegativeSpeed;
 use super::{Decoder, Keyframe, ObjectSource};
@@ -14,7 +14,7 @@ impl Decoder {
     pub(super) fn find_objects(&self) -> Vec<ObjectSource> {
         let (routes, mut keyframes) = (self.routes(), RegularKeyframes::new(self));
         let mut searched_to = Address(0);
-        let found = words_where(&self.image, may_be_offset).filter_map(|(entry, offset)| {
+        let found = self.image.words_where(may_be_offset).filter_map(|(entry, offset)| {
             let address = before(entry, HEADER_LEN);
             let count = self.image.record::<12>(address)?.u8(9);
             let mut lands =

@@ -6,10 +6,15 @@ pub(crate) mod convert;
 pub(crate) mod desktop;
 #[cfg(feature = "cli")]
 pub(crate) mod export;
+pub(crate) mod folders;
+#[cfg(feature = "cli")]
+pub(crate) mod kinds;
 #[cfg(feature = "cli")]
 pub(crate) mod library;
 #[cfg(feature = "cli")]
 pub(crate) mod open;
+#[cfg(feature = "cli")]
+pub(crate) mod profiles;
 #[cfg(feature = "cli")]
 pub(crate) mod projects;
 pub mod settings;

@@ -46,7 +46,7 @@ impl Settings {
 
     /// Where the user's settings are kept.
     pub fn path() -> Result<PathBuf> {
-        Ok(files::config_folder()?.join("settings.toml"))
+        Ok(super::folders::config()?.join("settings.toml"))
     }
 
     /// The user's settings, or the defaults if there are none.

@@ -33,6 +33,7 @@ impl OpenArgs {
         options.driver.clone_from(&self.driver);
         options.fx_file.clone_from(&self.fx_file);
         options.profile.clone_from(&self.profile);
+        options.profiles = crate::app::profiles::load();
         options
     }
 

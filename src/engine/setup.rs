@@ -54,6 +54,21 @@ pub struct Params {
     pub flags: Flags,
 }
 
+impl Params {
+    /// Takes over whatever `top` sets.
+    pub(crate) fn overlay(&mut self, top: &Self) {
+        self.mixing_rate = top.mixing_rate.or(self.mixing_rate);
+        self.fx_mixing_rate = top.fx_mixing_rate.or(self.fx_mixing_rate);
+        self.fx_channels = top.fx_channels.or(self.fx_channels);
+        self.volume = top.volume.or(self.volume);
+        self.filter_depth = top.filter_depth.or(self.filter_depth);
+        self.speed_adjust = top.speed_adjust.or(self.speed_adjust);
+        if !top.flags.is_empty() {
+            self.flags = top.flags;
+        }
+    }
+}
+
 bitflags::bitflags! {
     /// The driver's flags, with the driver's bit values.
     #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]

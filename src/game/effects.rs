@@ -1,16 +1,15 @@
 //! A game's effects, by its own numbers: the table in force, and a row as driver calls.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Container, Game, Track};
+use super::{Game, Track};
 use crate::cue::Cue;
 use crate::engine::{Call, Engine, Flags, Params, Setup};
 use crate::error::{Error, Result};
 use crate::fx::{Clip, Comparison, Effects, Row, Table, TableDefinition};
 use crate::gax::{FRAMES_PER_SECOND, FxBank, Pitch};
-use crate::image::{Address, Image};
 use crate::mixer::ExactMixer;
 use crate::profile::Profile;
 
@@ -50,8 +49,7 @@ impl Game {
     pub fn use_effect_table_file(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         let table = if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")) {
-            let no_game = Image::new(Address::CARTRIDGE, Vec::new());
-            let table = Profile::find(&no_game, None, Some(path))?.effects().clone();
+            let table = Profile::alone(super::read_profile(path)?)?.effects().clone();
             let none = || Error::request("this profile has no effect table").in_file(path);
             table.read(&self.image).map_err(|error| error.in_file(path))?.ok_or_else(none)?
         } else {
@@ -59,26 +57,6 @@ impl Game {
         };
         self.use_effect_table(table.into());
         Ok(())
-    }
-
-    /// Puts a table in force and saves it: in the profile `to`, which need not exist yet, or else in
-    /// the user's profile for the game. Returns the file's path.
-    pub fn save_effect_table(
-        &mut self,
-        table: &TableDefinition,
-        to: Option<&Path>,
-    ) -> Result<PathBuf> {
-        match to {
-            Some(path) => self.profile.set_save_path(path),
-            // A profile is tied to an image's CRC, which the project's next edit would change.
-            None if self.container == Container::Project && self.options.profile.is_none() => {
-                return Err(Error::request(
-                    "a project has its own file for the effect table: name it with --profile to save there",
-                ));
-            }
-            None => {}
-        }
-        self.profile.save_table(table)
     }
 
     /// The parameters that make effects alone sound as they do in the game, or during one song.

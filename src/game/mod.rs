@@ -31,10 +31,11 @@ pub use speech::Speech;
 pub use track::{Rip, Selector, Track};
 
 use self::open::Opening;
+pub(crate) use self::open::read_profile;
 use crate::error::{Error, Result};
 use crate::gax::{Driver, FxBank};
 use crate::image::{Address, Image};
-use crate::profile::Profile;
+use crate::profile::{Profile, Profiles};
 use crate::source::Source;
 pub use crate::source::Tags;
 
@@ -48,6 +49,8 @@ pub struct OpenOptions {
     pub member: Option<PathBuf>,
     /// Take the effects from this file.
     pub fx_file: Option<PathBuf>,
+    /// The user's own profiles. By default there are none, and only the built-in ones apply.
+    pub profiles: Profiles,
     /// A profile to lay over the built-in one and the user's.
     pub profile: Option<PathBuf>,
     /// Open an image even if it holds no GAX data, for the sake of what else it holds.
@@ -70,6 +73,7 @@ pub struct Game {
     /// An index into `tracks`.
     selected: Option<usize>,
     song_table: Option<Address>,
+    song_slots: Vec<(u16, Address)>,
     tags: Option<Tags>,
     is_trimmed: bool,
     warnings: Vec<String>,
@@ -180,19 +184,27 @@ impl Game {
         self.song_table
     }
 
-    /// Gives song `number` a title, here and in the user's profile for the game, whose path it
-    /// returns. An empty title removes that profile's.
-    pub fn rename_song(&mut self, number: usize, title: &str) -> Result<PathBuf> {
-        if self.container == Container::Project {
-            // A profile is tied to an image's CRC, which the project's next edit would change.
-            return Err(Error::request(
-                "a project's titles are in its song files; edit them there",
-            ));
-        }
-        let address = self.track(&Selector::Number(number))?.song.address;
-        let path = self.profile.save_song_name(address, title.trim())?;
+    /// Each game number with the address of its slot in the game's song table, empty slots too.
+    pub(crate) fn song_slots(&self) -> &[(u16, Address)] {
+        &self.song_slots
+    }
+
+    /// Lays the profiles anew, after one has been saved. `chosen` becomes [`OpenOptions::profile`].
+    pub(crate) fn use_profiles(
+        &mut self,
+        profiles: Profiles,
+        chosen: Option<PathBuf>,
+    ) -> Result<()> {
+        self.options.profiles = profiles;
+        self.options.profile = chosen;
+        self.profile = self.options.profile_of(self.profile.subject().clone())?;
         self.name_tracks();
-        Ok(path)
+        Ok(())
+    }
+
+    /// How the game was opened.
+    pub(crate) fn options(&self) -> &OpenOptions {
+        &self.options
     }
 
     /// The effect banks.

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use super::contents::{self, Container, Contents};
 use super::{Game, OpenOptions, Track};
 use crate::a2m;
+use crate::engine::Params;
 use crate::error::{Error, Result};
-use crate::gax::{Driver, Generation, Song};
+use crate::gax::{Driver, Song};
 use crate::image::Image;
-use crate::profile::{self, Profile};
+use crate::profile::{Layer, Profile, Profiles, Subject};
 use crate::project::{PackOptions, Project};
 use crate::source::{Source, cartridge};
-use crate::text;
+use crate::{files, text};
 
 /// A badly damaged file would otherwise bury the result.
 const MAX_WARNINGS: usize = 20;
@@ -57,8 +58,8 @@ impl Opening<'_> {
 
     /// Whether the profile that the user named has an effect table of its own.
     fn profile_has_table(self, image: &Image) -> Result<bool> {
-        let no_game = Image::new(image.base(), Vec::new());
-        let alone = Profile::find(&no_game, None, self.options.profile.as_deref())?;
+        let chosen = self.options.profile.as_deref().map(read_profile).transpose()?;
+        let alone = Profile::find(Subject::none(), &Profiles::default(), chosen)?;
         Ok(alone.effects().read(image)?.is_some())
     }
 
@@ -79,9 +80,7 @@ impl Opening<'_> {
         let Contents { container, image, tracks, fx_banks, selected, tags, is_trimmed, warnings } =
             contents;
         check_total_rows(&tracks)?;
-        let user_folder = profile::user_folder().ok();
-        let profile =
-            Profile::find(&image, user_folder.as_deref(), self.options.profile.as_deref())?;
+        let profile = self.options.profile_of(Subject::new(&image))?;
         let has_header = !matches!(container, Container::Gax | Container::Gob);
         let name = (profile.name().or_else(|| tags.as_ref()?.text("game")).map(String::from))
             .or_else(|| cartridge::title(&image).filter(|_| has_header))
@@ -92,6 +91,7 @@ impl Opening<'_> {
             options: self.options.clone(),
             code: cartridge::code(&image).filter(|_| has_header),
             song_table: None,
+            song_slots: profile.song_slots(),
             container,
             profile,
             name,
@@ -111,12 +111,24 @@ impl Opening<'_> {
             game.take_effects_from(file)?;
         }
         game.name_tracks();
-        game.set_rates();
+        game.set_params();
         if let Err(error) = game.number_tracks() {
             game.warnings.push(error.during("the game's song numbers cannot be read").to_string());
         }
         game.gather_warnings();
         Ok(game)
+    }
+}
+
+/// Reads a profile that the caller named.
+pub(crate) fn read_profile(path: &Path) -> Result<Layer> {
+    Layer::parse(path, &text::decode(&files::read(path, Layer::MAX_BYTES, "a profile")?))
+}
+
+impl OpenOptions {
+    pub(super) fn profile_of(&self, subject: Subject) -> Result<Profile> {
+        let chosen = self.profile.as_deref().map(read_profile).transpose()?;
+        Profile::find(subject, &self.profiles, chosen)
     }
 }
 
@@ -170,19 +182,18 @@ impl Game {
 
     pub(super) fn name_tracks(&mut self) {
         for track in &mut self.tracks {
-            let name = self.profile.song_name(track.number, track.song.address);
-            track.title = name.filter(|name| !name.is_empty()).unwrap_or(&track.own_title).into();
+            let title = self.profile.song(&track.profile_keys()).title;
+            track.title = title.unwrap_or_else(|| track.own_title.clone());
         }
     }
 
-    /// A rate that was written into a minigsf wins over the profile's.
-    fn set_rates(&mut self) {
-        let rates = self.profile.rates();
+    /// What was written into a minigsf wins over the profile.
+    fn set_params(&mut self) {
         for track in &mut self.tracks {
-            track.params.mixing_rate = track.params.mixing_rate.or(rates.music.map(u32::from));
-            if track.song.driver.generation() == Generation::Gax3 {
-                track.params.fx_mixing_rate = rates.effects.map(u32::from);
-            }
+            let mut params = Params::default();
+            self.profile.lay_params_over(&mut params, track.song.driver.generation());
+            params.overlay(&track.params);
+            track.params = params;
         }
     }
 
@@ -193,6 +204,8 @@ impl Game {
             let decoder = a2m::Decoder::new(&self.image, self.profile.a2m());
             let Some(table) = decoder.song_table(&songs)? else { return Ok(()) };
             self.song_table = Some(table.address);
+            let slots = (0..table.entries.len() as u32).map(|index| table.address + 4 * index);
+            self.song_slots = (0..=u16::MAX).zip(slots).collect();
             order.extend(
                 (0..=u16::MAX)
                     .zip(table.entries)

@@ -9,6 +9,7 @@ use crate::engine::{Params, Setup};
 use crate::error::{Error, Result};
 use crate::gax::{FxBank, MixRate, Song};
 use crate::image::Address;
+use crate::profile::SongKey;
 
 /// A song, with all that its file and its game's profile say about it.
 #[derive(Debug, Clone)]
@@ -86,6 +87,13 @@ impl Track {
     /// Whether [`Self::title`] is a name, and not the address standing in for one.
     pub fn has_title(&self) -> bool {
         self.title != self.song.address.to_string()
+    }
+
+    /// The keys by which a profile may mean this track, the closest first.
+    pub(crate) fn profile_keys(&self) -> Vec<SongKey> {
+        let file = self.rip.as_ref().map(|rip| rip.file_name.to_string_lossy().into_owned());
+        let song = [SongKey::Address(self.song.address), SongKey::Number(self.number)];
+        file.map(SongKey::File).into_iter().chain(song).collect()
     }
 
     /// The tags of the minigsf that selects the song.

@@ -11,6 +11,7 @@ mod rate;
 mod read;
 mod scan;
 mod song;
+pub(crate) mod song_table;
 pub(crate) mod trimmed;
 pub(crate) mod write;
 

@@ -1,64 +1,61 @@
-//! One profile file.
-
-use std::path::Path;
+//! One profile file's contents.
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::IgnoredAny;
 
 use super::identity::{Code, Crc32, OneOrMore};
 use super::songs::Songs;
-use super::{Profile, Rates};
+use super::{Profile, Rates, Tags, effects};
+use crate::a2m;
+use crate::engine::Params;
 use crate::error::{Error, Result};
 use crate::fx::TableDefinition;
-use crate::{a2m, files, text};
+use crate::stored::{self, from_toml};
 
-const MAX_FILE_BYTES: u64 = 4 << 20;
+/// The driver takes any more for these, so more is a slip.
+const MAX_VOLUME: u32 = 256;
+const MAX_FILTER_DEPTH: u32 = 85;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Document {
-    /// Checked before the rest is read.
-    #[serde(rename = "format")]
-    _format: u32,
+    pub(super) format: u32,
     pub(super) name: Option<String>,
     pub(super) code: OneOrMore<Code>,
     pub(super) crc32: OneOrMore<Crc32>,
     pub(super) size: Option<usize>,
     pub(super) rates: Rates,
+    pub(super) params: Params,
+    /// An empty list of flags is a statement too, which `params` cannot hold.
+    #[serde(skip)]
+    pub(super) states_flags: bool,
+    pub(super) tags: Tags,
     pub(super) songs: Songs,
     pub(super) effects: TableDefinition,
     /// Kept as written, so that layers merge key by key.
     pub(super) a2m: toml::Table,
 }
 
-pub(super) fn read(path: &Path) -> Result<String> {
-    Ok(text::decode(&files::read(path, MAX_FILE_BYTES, "a profile")?).into_owned())
-}
-
 impl Document {
-    pub(super) fn open(path: &Path) -> Result<Self> {
-        Self::parse(&read(path)?).map_err(|error| error.in_file(path))
-    }
-
     pub(super) fn parse(text: &str) -> Result<Self> {
+        /// What [`Document`] keeps in a looser form.
         #[derive(Deserialize)]
-        struct Version {
-            format: Option<u32>,
-        }
-        /// Read only so that a mistake is reported with its line.
-        #[derive(Deserialize)]
-        struct A2m {
+        struct Details {
             #[serde(rename = "a2m")]
-            _settings: Option<a2m::Settings>,
+            _checked_for_its_line: Option<a2m::Settings>,
+            params: Option<Flags>,
         }
-        // A newer file may have keys that this version would call mistakes.
-        match from_toml::<Version>(text)?.format {
-            None | Some(Profile::FORMAT) => from_toml::<A2m>(text).and_then(|_| from_toml(text)),
-            Some(format) => Err(Error::unsupported(format!(
-                "this profile has format {format}, but this version of gaxdeck reads format {}",
-                Profile::FORMAT
-            ))),
+        #[derive(Deserialize)]
+        struct Flags {
+            flags: Option<IgnoredAny>,
         }
+        let format = stored::toml_format(text, "profile", Profile::FORMAT)?;
+        let document: Self = from_toml(text)?;
+        let details: Details = from_toml(text)?;
+        at_most("params.volume", document.params.volume, MAX_VOLUME)?;
+        at_most("params.filter_depth", document.params.filter_depth, MAX_FILTER_DEPTH)?;
+        let states_flags = details.params.is_some_and(|params| params.flags.is_some());
+        Ok(Self { format, states_flags, ..document })
     }
 
     /// A built-in file, which holds a `[[game]]` table for each profile.
@@ -71,18 +68,39 @@ impl Document {
         Ok(from_toml::<Collection>(text)?.game)
     }
 
-    /// How closely it says which image it is for. 0 if it does not say.
-    pub(super) fn specificity(&self) -> u8 {
-        2 * u8::from(!self.crc32.is_empty()) + u8::from(!self.code.is_empty())
+    pub(super) fn names_a_game(&self) -> bool {
+        !self.code.is_empty() || !self.crc32.is_empty()
     }
 
     pub(super) fn overlay(&mut self, top: Self) {
         self.name = top.name.or(self.name.take());
-        self.rates.music = top.rates.music.or(self.rates.music);
-        self.rates.effects = top.rates.effects.or(self.rates.effects);
+        // A stronger layer's rate wins, in whichever of its two places it stands.
+        if top.rates.music.is_some() {
+            self.rates.music = top.rates.music;
+            self.params.mixing_rate = None;
+        }
+        if top.rates.effects.is_some() {
+            self.rates.effects = top.rates.effects;
+            self.params.fx_mixing_rate = None;
+        }
+        self.params.overlay(&top.params);
+        if top.states_flags {
+            self.params.flags = top.params.flags;
+            self.states_flags = true;
+        }
+        self.tags.0.extend(top.tags.0);
         self.songs.overlay(top.songs);
-        self.effects.overlay(top.effects);
+        effects::lay_over(&mut self.effects, top.effects, top.format);
         merge(&mut self.a2m, top.a2m);
+    }
+}
+
+fn at_most(key: &str, value: Option<u32>, most: u32) -> Result<()> {
+    match value {
+        Some(value) if value > most => {
+            Err(Error::malformed(format!("`{key}` must be from 0 to {most}, not {value}")))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -93,8 +111,4 @@ fn merge(under: &mut toml::Table, top: toml::Table) {
             (_, value) => drop(under.insert(key, value)),
         }
     }
-}
-
-fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
-    toml::from_str(text).map_err(|error| Error::of_toml(text, &error))
 }

@@ -1,101 +1,90 @@
 //! Changing a profile file without losing what its owner wrote in it.
 
-use std::path::Path;
-
-use serde::Serialize;
 use toml_edit::{Decor, DocumentMut, Item, RawString, Table, Value};
 
-use super::document::{self, Document};
+use super::document::Document;
+use super::{SongKey, SongSettings};
 use crate::error::{Error, Result};
-use crate::files::{self, Overwrite};
-use crate::fx::{GameNumber, TableDefinition};
-use crate::image::Address;
 
-/// Applies `change` to the file as it is now, or to `new_text` if there is none.
-pub(super) fn rewrite(
-    path: &Path,
-    new_text: impl FnOnce() -> String,
+/// What `change` makes of a profile's text. Both the old and the new text must be readable.
+pub(crate) fn changed(
+    before: &str,
     change: impl FnOnce(&mut DocumentMut) -> Result<()>,
-) -> Result<Document> {
-    let before = if path.exists() { document::read(path)? } else { new_text() };
-    Document::parse(&before)?;
+) -> Result<String> {
+    Document::parse(before)?;
     let mut file: DocumentMut = before.parse().map_err(Error::malformed)?;
     change(&mut file)?;
     let mut after = file.to_string();
     if before.contains("\r\n") {
         after = after.replace("\r\n", "\n").replace('\n', "\r\n");
     }
-    let saved = Document::parse(&after)?;
-    if let Some(folder) = path.parent().filter(|folder| *folder != Path::new("")) {
-        files::create_folder(folder)?;
-    }
-    files::write(path, after.as_bytes(), Overwrite::Replace)?;
-    Ok(saved)
+    Document::parse(&after)?;
+    Ok(after)
 }
 
-pub(super) fn set_song_name(file: &mut DocumentMut, song: Address, name: &str) -> Result<()> {
-    let names = section(section(file, "songs"), "names");
-    let key = key_meaning(names, &song).unwrap_or_else(|| song.to_string());
+/// An empty name removes the file's.
+pub(crate) fn set_game_name(file: &mut DocumentMut, name: &str) {
     if name.is_empty() {
-        remove(names, &key);
+        remove(file, "name");
     } else {
-        set(names, &key, name.into());
+        set(file, "name", name.into());
     }
-    Ok(())
 }
 
-pub(super) fn set_table(file: &mut DocumentMut, table: &TableDefinition) -> Result<()> {
-    let mut text = String::new();
-    table.serialize(toml::ser::ValueSerializer::new(&mut text)).map_err(Error::malformed)?;
-    let written: Value = text.parse().map_err(Error::malformed)?;
-    let effects = section(file, "effects");
-    for part in ["layout", "rows"] {
-        let Some(new) = written.as_inline_table().and_then(|all| all.get(part)?.as_inline_table())
-        else {
-            remove(effects, part);
+/// Writes what differs between `old` and `new`, so that the rest stays as its owner typed it.
+/// `keys` are those that may stand for the song, the preferred one first.
+pub(crate) fn set_song(
+    file: &mut DocumentMut,
+    keys: &[SongKey],
+    old: &SongSettings,
+    new: &SongSettings,
+) {
+    let songs = section(file, "songs");
+    if new.title != old.title {
+        let names = section(songs, "names");
+        match &new.title {
+            Some(title) => set(names, &song_key(names, keys), title.into()),
+            None => {
+                for key in spelt_keys(names, keys) {
+                    remove(names, &key);
+                }
+            }
+        }
+    }
+    let all = section(songs, "settings");
+    for ((name, was), (_, value)) in old.entries().into_iter().zip(new.entries()) {
+        if was.map(|it| it.to_string()) == value.as_ref().map(Value::to_string) {
             continue;
-        };
-        let old = section(effects, part);
-        old.set_implicit(false);
-        let keys: Vec<_> = new.iter().map(|(key, _)| same_key(old, key)).collect();
-        let stale = old.iter().map(|(key, _)| key.to_owned()).filter(|key| !keys.contains(key));
-        for key in stale.collect::<Vec<_>>() {
-            remove(old, &key);
         }
-        for (key, (_, value)) in keys.iter().zip(new) {
-            set(old, key, value.clone());
+        match value {
+            Some(value) => set(section(all, &song_key(all, keys)), name, value),
+            None => {
+                for key in spelt_keys(all, keys) {
+                    remove(section(all, &key), name);
+                }
+            }
         }
-    }
-    set_effect_names(effects, table);
-    Ok(())
-}
-
-fn set_effect_names(effects: &mut Table, table: &TableDefinition) {
-    let names = section(effects, "names");
-    // An old entry here would hide the name that a row brings.
-    for row in table.rows.iter().flat_map(|rows| rows.rows()).filter(|row| row.name.is_some()) {
-        if let Some(key) = key_meaning(names, &row.game) {
-            remove(names, &key);
-        }
-    }
-    for (game, name) in &table.names {
-        set(names, &same_key(names, &game.to_string()), name.into());
     }
 }
 
-/// The key as the file spells it: a number may be there in hex.
-fn same_key(table: &Table, key: &str) -> String {
-    let number = key.parse::<GameNumber>().ok().filter(|_| !table.contains_key(key));
-    number.and_then(|number| key_meaning(table, &number)).unwrap_or_else(|| key.to_owned())
+fn song_key(table: &Table, keys: &[SongKey]) -> String {
+    key_meaning(table, &keys[0]).unwrap_or_else(|| keys[0].to_string())
 }
 
-fn key_meaning<T: std::str::FromStr + PartialEq>(table: &Table, wanted: &T) -> Option<String> {
+fn spelt_keys(table: &Table, keys: &[SongKey]) -> Vec<String> {
+    keys.iter().filter_map(|key| key_meaning(table, key)).collect()
+}
+
+pub(super) fn key_meaning<T: std::str::FromStr + PartialEq>(
+    table: &Table,
+    wanted: &T,
+) -> Option<String> {
     let mut keys = table.iter().map(|(key, _)| key);
     keys.find(|key| key.parse().is_ok_and(|meaning: T| meaning == *wanted)).map(str::to_owned)
 }
 
 /// The table under `key`, as one with a heading. A new one shows only once it has an entry.
-fn section<'a>(parent: &'a mut Table, key: &str) -> &'a mut Table {
+pub(super) fn section<'a>(parent: &'a mut Table, key: &str) -> &'a mut Table {
     if !parent.contains_table(key) {
         // The entries' values stay as they are, with the comments inside them.
         let mut comments = String::new();
@@ -113,7 +102,7 @@ fn section<'a>(parent: &'a mut Table, key: &str) -> &'a mut Table {
     parent[key].as_table_mut().expect("it was just made a table")
 }
 
-fn set(table: &mut Table, key: &str, mut value: Value) {
+pub(super) fn set(table: &mut Table, key: &str, mut value: Value) {
     match table.get_mut(key).and_then(Item::as_value_mut) {
         Some(old) => {
             let mut inner = String::new();
@@ -131,7 +120,7 @@ fn set(table: &mut Table, key: &str, mut value: Value) {
 }
 
 /// Removes an entry. Its comments move above the table's heading.
-fn remove(table: &mut Table, key: &str) {
+pub(super) fn remove(table: &mut Table, key: &str) {
     let comments = comments_of(table, key);
     table.remove(key);
     add_comments(table, &comments);
@@ -165,24 +154,28 @@ fn comments_of(table: &Table, key: &str) -> String {
 /// An inline table may run over several lines, with comments on each.
 fn gather_within(value: &Value, comments: &mut String) {
     gather_between(value, comments);
-    value
-        .as_inline_table()
-        .into_iter()
-        .flatten()
-        .for_each(|(_, inner)| gather_within(inner, comments));
+    if let Some(table) = value.as_inline_table() {
+        for (_, inner) in table {
+            gather_within(inner, comments);
+        }
+    }
 }
 
 fn gather_between(value: &Value, comments: &mut String) {
     let Some(table) = value.as_inline_table() else { return };
     for (key, value) in table {
-        table.key(key).into_iter().for_each(|key| gather(key.leaf_decor(), comments));
+        if let Some(key) = table.key(key) {
+            gather(key.leaf_decor(), comments);
+        }
         gather(value.decor(), comments);
     }
     gather_raw(table.trailing(), comments);
 }
 
 fn gather(decor: &Decor, comments: &mut String) {
-    decor.prefix().into_iter().chain(decor.suffix()).for_each(|raw| gather_raw(raw, comments));
+    for raw in [decor.prefix(), decor.suffix()].into_iter().flatten() {
+        gather_raw(raw, comments);
+    }
 }
 
 fn gather_raw(raw: &RawString, comments: &mut String) {

@@ -1,26 +1,37 @@
-//! What is known about one game, as data: its name, its songs' names and order, its rates, its
-//! effect table and its A2M settings.
+//! What is known about one game, as data: its name, its songs' names and order, its driver
+//! parameters, its effect table and its A2M settings.
 //!
-//! A [`Profile`] is built from up to three layers. The user's files win over the built-in ones, and
-//! a file named by the caller wins over both. A layer replaces only what it states.
+//! A [`Profile`] is built from layers. The user's [`Profiles`] win over the built-in ones, and a
+//! file named by the caller wins over both. A layer replaces only what it states.
 
 mod document;
-mod edit;
+pub(crate) mod edit;
+pub(crate) mod effects;
 mod identity;
+mod layers;
+mod song_settings;
 mod songs;
+#[cfg(test)]
+mod tests;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
 use self::document::Document;
-use self::identity::Cartridge;
+use self::identity::Fit;
+pub(crate) use self::identity::{Identity, Subject};
+pub(crate) use self::layers::Layer;
+pub use self::layers::Profiles;
+pub(crate) use self::song_settings::{SongSettings, Tags};
+pub(crate) use self::songs::SongKey;
+use crate::a2m;
+use crate::engine::Params;
 use crate::error::{Error, Result};
 use crate::fx::TableDefinition;
-use crate::image::{Address, Image};
-use crate::{a2m, files};
+use crate::gax::Generation;
+use crate::image::Address;
 
 static BUILT_IN: LazyLock<Vec<Document>> = LazyLock::new(|| {
     [
@@ -36,77 +47,115 @@ static BUILT_IN: LazyLock<Vec<Document>> = LazyLock::new(|| {
 /// The mixing rates that a game asks of the driver, in Hz, in place of those in its songs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Rates {
-    /// For music.
-    pub music: Option<u16>,
-    /// For effects. Only GAX 3 has a rate for them.
-    pub effects: Option<u16>,
+pub(crate) struct Rates {
+    pub(crate) music: Option<u16>,
+    /// Only GAX 3 has a rate for them.
+    pub(crate) effects: Option<u16>,
 }
 
 /// Everything that the profiles say about one game. For an unknown game it is empty.
 #[derive(Debug, Clone)]
 pub struct Profile {
-    cartridge: Cartridge,
+    subject: Subject,
     merged: Document,
     a2m: a2m::Settings,
     /// The files that it came from, weakest first.
     files: Vec<PathBuf>,
-    user_folder: Option<PathBuf>,
+    /// The strongest of them that holds for the whole game.
+    own_file: Option<PathBuf>,
+    effects_file: Option<PathBuf>,
+    relatives: Vec<(PathBuf, TableDefinition)>,
     warnings: Vec<String>,
-}
-
-/// The folder of the user's own profiles.
-pub(crate) fn user_folder() -> Result<PathBuf> {
-    Ok(files::config_folder()?.join("profiles"))
 }
 
 impl Profile {
     /// The newest version of the file format that this library reads, and the one that it writes.
-    pub(crate) const FORMAT: u32 = 1;
+    pub(crate) const FORMAT: u32 = 2;
 
-    /// Gathers the built-in profile for `image`, those in `user_folder` that fit it, and `chosen`,
+    /// Gathers the built-in profile for `subject`, those of the user's that fit it, and `chosen`,
     /// which applies whatever game it names.
     ///
     /// # Errors
-    /// If `chosen`, or a file of the user's that mentions this game, cannot be read.
-    pub fn find(image: &Image, user_folder: Option<&Path>, chosen: Option<&Path>) -> Result<Self> {
-        let cartridge = Cartridge::new(image);
-        let fitting = BUILT_IN.iter().filter(|document| cartridge.fits(document));
-        let built_in = fitting.max_by_key(|document| document.specificity());
-        let mut profile = Self {
-            merged: built_in.cloned().unwrap_or_default(),
-            cartridge,
-            a2m: a2m::Settings::default(),
-            files: Vec::new(),
-            user_folder: user_folder.map(Path::to_owned),
-            warnings: Vec::new(),
-        };
-        for (path, document) in profile.users_own()? {
-            profile.lay_over(path, document);
-        }
-        if let Some(path) = chosen {
-            let document = Document::open(path)?;
-            if document.specificity() > 0 && !profile.cartridge.fits(&document) {
-                profile.warnings.push(format!("{} is for another game or release", path.display()));
+    /// If a file of the user's that mentions this game has a mistake.
+    pub(crate) fn find(subject: Subject, users: &Profiles, chosen: Option<Layer>) -> Result<Self> {
+        let fitting = BUILT_IN.iter().filter_map(|it| Some((subject.fit(it)?, it)));
+        let built_in = fitting.max_by_key(|(fit, _)| *fit).map(|(_, document)| document.clone());
+        let mut profile = Self::of(subject, built_in.unwrap_or_default());
+        profile.warnings = users.warnings.to_vec();
+        for (fit, layer) in profile.choose_among(users)? {
+            if fit != Fit::Variant {
+                profile.own_file = Some(layer.path.clone());
             }
-            profile.lay_over(path.to_owned(), document);
+            profile.lay_over(layer.clone());
+        }
+        if let Some(layer) = chosen {
+            if layer.document.names_a_game() && profile.subject.fit(&layer.document).is_none() {
+                let path = layer.path.display();
+                profile.warnings.push(format!("{path} is for another game or release"));
+            }
+            profile.own_file = Some(layer.path.clone());
+            profile.lay_over(layer);
         }
         let a2m = profile.merged.a2m.clone().try_into::<a2m::Settings>();
         profile.a2m = a2m.map_err(|error| Error::malformed(error.message()).during("[a2m]"))?;
         Ok(profile)
     }
 
+    /// One file by itself, without a game.
+    pub(crate) fn alone(layer: Layer) -> Result<Self> {
+        Self::find(Subject::none(), &Profiles::default(), Some(layer))
+    }
+
     /// Every built-in profile, for looking a game up without its cartridge.
     pub fn built_in() -> impl Iterator<Item = Self> {
         BUILT_IN.iter().map(|document| Self {
-            cartridge: Cartridge::new(&Image::new(Address::CARTRIDGE, Vec::new())),
-            merged: document.clone(),
             a2m: document.a2m.clone().try_into().expect("a test reads the built-in profiles"),
-            files: Vec::new(),
-            user_folder: None,
-            warnings: Vec::new(),
+            ..Self::of(Subject::none(), document.clone())
         })
+    }
+
+    fn of(subject: Subject, merged: Document) -> Self {
+        Self {
+            subject,
+            merged,
+            a2m: a2m::Settings::default(),
+            files: Vec::new(),
+            own_file: None,
+            effects_file: None,
+            relatives: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// The user's layers that fit, weakest first. Those for other releases become relatives.
+    fn choose_among<'a>(&mut self, users: &'a Profiles) -> Result<Vec<(Fit, &'a Layer)>> {
+        let mut fitting = Vec::new();
+        for file in users.files.iter() {
+            let layer = match &file.layer {
+                Ok(layer) => layer,
+                Err(error) if self.subject.is_mentioned_in(&file.text) => return Err(error.clone()),
+                Err(_) => continue,
+            };
+            if let Some(fit) = self.subject.fit(&layer.document) {
+                fitting.push((fit, layer));
+            } else if self.subject.has_code_of(&layer.document) {
+                let Document { effects, format, .. } = &layer.document;
+                let mut table = self.merged.effects.clone();
+                effects::lay_over(&mut table, effects.clone(), *format);
+                self.relatives.push((layer.path.clone(), table));
+            }
+        }
+        fitting.sort_by_key(|(fit, _)| *fit);
+        Ok(fitting)
+    }
+
+    fn lay_over(&mut self, Layer { path, document }: Layer) {
+        if document.effects.layout.is_some() || document.effects.rows.is_some() {
+            self.effects_file = Some(path.clone());
+        }
+        self.merged.overlay(document);
+        self.files.retain(|earlier| *earlier != path);
+        self.files.push(path);
     }
 
     /// The header codes that the built-in layer names.
@@ -114,58 +163,69 @@ impl Profile {
         self.merged.code.iter().map(|code| code.0.as_str())
     }
 
-    fn lay_over(&mut self, path: PathBuf, document: Document) {
-        self.merged.overlay(document);
-        self.files.retain(|earlier| *earlier != path);
-        self.files.push(path);
-    }
-
-    fn users_own(&mut self) -> Result<Vec<(PathBuf, Document)>> {
-        let entries = self.user_folder.iter().flat_map(fs::read_dir).flatten().flatten();
-        let is_toml = |path: &PathBuf| path.extension().is_some_and(|end| end == "toml");
-        let mut found = Vec::new();
-        for path in entries.map(|entry| entry.path()).filter(is_toml).filter(|path| path.is_file())
-        {
-            match document::read(&path) {
-                Err(error) => self.warnings.push(error.to_string()),
-                // A mistake in one game's profile must not get in the way of other games.
-                Ok(text) if !self.cartridge.is_mentioned_in(&text) => {}
-                Ok(text) => {
-                    let document = Document::parse(&text).map_err(|error| error.in_file(&path))?;
-                    found.extend(self.cartridge.fits(&document).then_some((path, document)));
-                }
-            }
-        }
-        found.sort_by_cached_key(|(path, document)| (document.specificity(), path.clone()));
-        Ok(found)
-    }
-
     /// The game's name.
     pub fn name(&self) -> Option<&str> {
         self.merged.name.as_deref()
     }
 
-    /// The name of the song with this number (from 1, in address order) and address.
-    pub fn song_name(&self, number: usize, address: Address) -> Option<&str> {
-        self.merged.songs.name(number, address)
+    /// What is said about a song under any of `keys`. An earlier key wins.
+    pub(crate) fn song(&self, keys: &[SongKey]) -> SongSettings {
+        self.merged.songs.settings(keys)
+    }
+
+    /// The tags for every song's audio file.
+    pub(crate) fn tags(&self) -> &Tags {
+        &self.merged.tags
     }
 
     /// The game's own song numbers, each with the address of its song. Empty if they are unknown.
     ///
     /// # Errors
     /// If the profile's song table lies outside the image.
-    pub fn song_order(&self) -> Result<Vec<(u16, Address)>> {
-        self.merged.songs.order(self.cartridge.image())
+    pub(crate) fn song_order(&self) -> Result<Vec<(u16, Address)>> {
+        self.merged.songs.order(self.subject.image())
     }
 
-    /// The rates that the game asks for.
-    pub fn rates(&self) -> Rates {
+    /// Each game number with the address of its slot, if the profile says where the song table is.
+    pub(crate) fn song_slots(&self) -> Vec<(u16, Address)> {
+        self.merged.songs.slots()
+    }
+
+    pub(crate) fn rates(&self) -> Rates {
         self.merged.rates
+    }
+
+    /// Sets what `[rates]` and `[params]` say about a driver of this generation.
+    pub(crate) fn lay_params_over(&self, params: &mut Params, generation: Generation) {
+        let Document { rates, params: stated, states_flags, .. } = &self.merged;
+        params.mixing_rate = rates.music.map(u32::from).or(params.mixing_rate);
+        if generation == Generation::Gax3 {
+            params.fx_mixing_rate = rates.effects.map(u32::from).or(params.fx_mixing_rate);
+        }
+        params.overlay(stated);
+        if *states_flags {
+            params.flags = stated.flags;
+        }
     }
 
     /// The effect table, as it is written.
     pub fn effects(&self) -> &TableDefinition {
         &self.merged.effects
+    }
+
+    /// The file whose layout or rows are in force, unless those are built in.
+    pub(crate) fn effects_file(&self) -> Option<&Path> {
+        self.effects_file.as_deref()
+    }
+
+    /// The `[effects]` of the user's profiles for other images with this game's code.
+    pub(crate) fn relatives(&self) -> &[(PathBuf, TableDefinition)] {
+        &self.relatives
+    }
+
+    /// Puts a table in force without saving it, so that it can be tried.
+    pub(crate) fn use_table(&mut self, table: TableDefinition) {
+        self.merged.effects.overlay(table);
     }
 
     /// What is known of the A2M engine's data in this game.
@@ -174,73 +234,30 @@ impl Profile {
     }
 
     /// The files that the profile came from, weakest first. The built-in layer has none.
-    pub fn files(&self) -> &[PathBuf] {
+    pub(crate) fn files(&self) -> &[PathBuf] {
         &self.files
     }
 
     /// What the user should know, such as that the chosen file is for another game.
-    pub fn warnings(&self) -> &[String] {
+    pub(crate) fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
-    /// The file that saving writes: the strongest of [`Self::files`], or else a new one in the
-    /// user's folder.
-    ///
-    /// # Errors
-    /// If there is no file, and [`Self::find`] was given no folder.
-    pub fn save_path(&self) -> Result<PathBuf> {
-        let new = || Some(self.user_folder.as_ref()?.join(self.cartridge.file_name()));
-        let no_folder = || Error::request("there is no folder for profiles; name a file for one");
-        self.files.last().cloned().or_else(new).ok_or_else(no_folder)
+    pub(crate) fn subject(&self) -> &Subject {
+        &self.subject
     }
 
-    /// Makes `path` the file that saving writes. It need not exist yet.
-    pub fn set_save_path(&mut self, path: impl Into<PathBuf>) {
-        self.lay_over(path.into(), Document::default());
+    pub(crate) fn identity(&self) -> Identity {
+        self.subject.identity()
     }
 
-    /// Names a song, here and in the file at [`Self::save_path`], which it returns. An empty name
-    /// removes that file's. The file is replaced in one step, and keeps its comments.
-    pub fn save_song_name(&mut self, song: Address, name: &str) -> Result<PathBuf> {
-        let (path, _) = self.save(|file| edit::set_song_name(file, song, name))?;
-        self.merged.songs.rename(song, name);
-        Ok(path)
+    /// The file that a change belongs in: the strongest that applies, or a new one in `folder`.
+    pub(crate) fn save_path(&self, folder: &Path) -> PathBuf {
+        self.own_file.clone().unwrap_or_else(|| folder.join(self.subject.file_name()))
     }
 
-    /// Puts a table in force and saves it, as [`Self::save_song_name`] does. The names that the file
-    /// already has stay, unless `table` names the same rows.
-    pub fn save_table(&mut self, table: &TableDefinition) -> Result<PathBuf> {
-        let (path, saved) = self.save(|file| edit::set_table(file, table))?;
-        self.merged.effects.overlay(saved.effects);
-        Ok(path)
-    }
-
-    /// Whether saving `table` in the file at `path` would lose another table that is there.
-    ///
-    /// # Errors
-    /// If the file exists and cannot be read.
-    pub fn saving_would_replace(&self, path: &Path, table: &TableDefinition) -> Result<bool> {
-        if !path.exists() {
-            return Ok(false);
-        }
-        let old = Document::open(path)?.effects;
-        let is_same = (&old.layout, &old.rows) == (&table.layout, &table.rows);
-        Ok((old.layout.is_some() || old.rows.is_some()) && !is_same)
-    }
-
-    /// Puts a table in force without saving it, so that it can be tried.
-    pub(crate) fn use_table(&mut self, table: TableDefinition) {
-        self.merged.effects.overlay(table);
-    }
-
-    fn save(
-        &mut self,
-        change: impl FnOnce(&mut toml_edit::DocumentMut) -> Result<()>,
-    ) -> Result<(PathBuf, Document)> {
-        let path = self.save_path()?;
-        let saved = edit::rewrite(&path, || self.cartridge.new_profile(), change)
-            .map_err(|error| error.in_file(&path))?;
-        self.set_save_path(&path);
-        Ok((path, saved))
+    /// The text that a new file for this game starts as.
+    pub(crate) fn new_text(&self) -> String {
+        self.subject.new_profile()
     }
 }

@@ -1,9 +1,12 @@
-//! A profile's names for songs, and the game's own order of them.
+//! A profile's names and settings for songs, and the game's own order of them.
 
 use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
 
 use serde::Deserialize;
 
+use super::SongSettings;
 use crate::error::Result;
 use crate::image::{Address, Image};
 
@@ -15,6 +18,7 @@ pub(super) struct Songs {
     order: Option<Vec<Address>>,
     table: Option<PointerArray>,
     names: BTreeMap<SongKey, String>,
+    settings: BTreeMap<SongKey, SongSettings>,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -24,31 +28,65 @@ struct PointerArray {
     count: u16,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+/// A way in which a profile names a song.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
-enum SongKey {
-    Number(usize),
+pub(crate) enum SongKey {
+    /// The name of a minigsf, which tells two tracks of one song apart.
+    File(String),
     Address(Address),
+    Number(usize),
+}
+
+impl FromStr for SongKey {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Self, String> {
+        if text.to_lowercase().ends_with("gsf") {
+            return Ok(Self::File(text.into()));
+        }
+        let key = text.parse().map(Self::Number).or_else(|_| text.parse().map(Self::Address));
+        key.map_err(|_| {
+            format!("`{text}` is not a song's number, an address like 0x08001f54, or a minigsf")
+        })
+    }
 }
 
 impl TryFrom<String> for SongKey {
     type Error = String;
 
     fn try_from(text: String) -> std::result::Result<Self, String> {
-        let key = text.parse().map(Self::Number).or_else(|_| text.parse().map(Self::Address));
-        key.map_err(|_| format!("`{text}` is not a song's number, or an address like 0x08001f54"))
+        text.parse()
+    }
+}
+
+impl fmt::Display for SongKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(name) => name.fmt(f),
+            Self::Address(address) => address.fmt(f),
+            Self::Number(number) => number.fmt(f),
+        }
     }
 }
 
 impl Songs {
-    pub(super) fn name(&self, number: usize, address: Address) -> Option<&str> {
-        let keys = [SongKey::Address(address), SongKey::Number(number)];
-        keys.iter().find_map(|key| self.names.get(key)).map(String::as_str)
+    /// What is said under any of `keys`. An earlier key wins.
+    pub(super) fn settings(&self, keys: &[SongKey]) -> SongSettings {
+        let mut all = SongSettings::default();
+        for own in keys.iter().rev().filter_map(|key| self.settings.get(key)) {
+            all.overlay(own.clone());
+        }
+        let title = keys.iter().find_map(|key| self.names.get(key));
+        all.title = title.filter(|title| !title.is_empty()).cloned();
+        all
     }
 
-    pub(super) fn rename(&mut self, song: Address, name: &str) {
-        self.names.remove(&SongKey::Address(song));
-        self.names.extend((!name.is_empty()).then(|| (SongKey::Address(song), name.into())));
+    /// Where the game keeps its song pointers: each game number, with the address of its slot.
+    pub(super) fn slots(&self) -> Vec<(u16, Address)> {
+        let Some(PointerArray { address, count }) = self.table else { return Vec::new() };
+        let slots = (0..count).map(|index| address + 4 * u32::from(index));
+        (self.first.unwrap_or(0)..=u16::MAX).zip(slots).collect()
     }
 
     pub(super) fn order(&self, image: &Image) -> Result<Vec<(u16, Address)>> {
@@ -67,9 +105,14 @@ impl Songs {
 
     pub(super) fn overlay(&mut self, top: Self) {
         if top.order.is_some() || top.table.is_some() {
-            (self.first, self.order, self.table) = (None, top.order, top.table);
+            self.first = None;
+            self.order = top.order;
+            self.table = top.table;
         }
         self.first = top.first.or(self.first);
         self.names.extend(top.names);
+        for (key, settings) in top.settings {
+            self.settings.entry(key).or_default().overlay(settings);
+        }
     }
 }

@@ -7,7 +7,6 @@ use super::folder::TextFile;
 use super::notation::{Keys, quoted};
 use crate::error::Result;
 use crate::fx::{Row, Table, TableDefinition};
-use crate::profile::Profile;
 
 pub(super) fn read(file: &TextFile) -> Result<Table> {
     #[derive(Deserialize)]
@@ -16,7 +15,7 @@ pub(super) fn read(file: &TextFile) -> Result<Table> {
     }
     let document = Document::parse(file)?;
     let fields = document.fields(&["format", "effects"])?;
-    fields.read("format", |it| super::load::check_format(it, Profile::FORMAT))?;
+    fields.read("format", |it| super::load::check_format(it, 1))?;
     // A layout would have no ROM to read.
     fields.require("effects", "{ rows = {} }")?.fields(&["rows", "names"])?;
     let Written { effects } = toml::from_str(&file.text).map_err(|it| toml_fault(file, &it))?;
@@ -26,7 +25,7 @@ pub(super) fn read(file: &TextFile) -> Result<Table> {
 pub(super) fn text(table: &Table) -> String {
     let mut rows = Keys::default();
     table.rows().iter().for_each(|it| rows.set(&it.game.to_string(), row(it)));
-    format!("format = {}\n\n[effects.rows]\n{}", Profile::FORMAT, rows.lines())
+    format!("format = {}\n\n[effects.rows]\n{}", 1, rows.lines())
 }
 
 fn row(row: &Row) -> String {

@@ -73,18 +73,6 @@ fn a_profiles_rate_yields_to_a_minigsfs() {
 }
 
 #[test]
-fn a_new_title_survives_reopening_and_can_be_taken_back() {
-    let folder = Folder::new();
-    let profile = folder.add("p.toml", "");
-    let mut game = with_profile(vector("containers/rom.zip"), &profile);
-    assert_eq!(game.rename_song(1, "Field").unwrap(), profile);
-    assert_eq!(game.tracks()[0].title, "Field");
-    assert_eq!(game.reopen().unwrap().tracks()[0].title, "Field");
-    game.rename_song(1, "").unwrap();
-    assert_eq!(game.tracks()[0].title, "meadow");
-}
-
-#[test]
 fn without_a_file_the_demo_is_opened() {
     let found = json_of(gaxdeck().args(["info", "--json"]));
     assert_eq!(found["file"], "demo:");

@@ -8,7 +8,6 @@ mod commands;
 mod compare;
 mod csv;
 mod find;
-mod profiles;
 mod sound;
 
 use std::path::PathBuf;

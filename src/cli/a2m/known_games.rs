@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::a2m::Settings;
 use crate::profile::Profile;
-use crate::{Address, Image, Result};
+use crate::{Image, Result};
 
 use super::refusal;
 use crate::args::print::joined;
@@ -38,10 +38,9 @@ pub(super) fn all() -> impl Iterator<Item = KnownGame> {
 impl GameChoice {
     /// The game that the user chose, if any.
     pub(super) fn chosen(&self) -> Result<Option<KnownGame>> {
-        let no_cartridge = Image::new(Address::CARTRIDGE, Vec::new());
         let profile = match (&self.game, &self.profile) {
             (Some(wanted), _) => by_name(wanted)?,
-            (_, Some(path)) => Profile::find(&no_cartridge, None, Some(path))?,
+            (_, Some(path)) => Profile::alone(crate::game::read_profile(path)?)?,
             _ => return Ok(None),
         };
         Ok(Some(profile.into()))

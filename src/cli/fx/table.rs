@@ -109,12 +109,17 @@ pub(super) fn save(
     force: bool,
 ) -> Result<()> {
     let to = input.how.options().profile;
-    let path = to.clone().map_or_else(|| game.profile().save_path(), Ok)?;
-    if !force && game.profile().saving_would_replace(&path, table)? {
-        let message = "already has another effect table (--force replaces it)";
-        return Err(Error::new(ErrorKind::Request, message).in_file(path));
-    }
-    let path = game.save_effect_table(table, to.as_deref())?;
+    let path = crate::app::profiles::edit(game, to.as_deref(), |file, profile| {
+        let old = profile.effects();
+        let is_same = (&old.layout, &old.rows) == (&table.layout, &table.rows);
+        let is_own =
+            file.get("effects").is_some_and(|it| it.get("layout").or(it.get("rows")).is_some());
+        if !force && is_own && !is_same {
+            let message = "already has another effect table (--force replaces it)";
+            return Err(Error::new(ErrorKind::Request, message));
+        }
+        crate::profile::effects::set_table(file, table)
+    })?;
     print::note(format_args!("Saved the table in {}", path.display()));
     Ok(())
 }

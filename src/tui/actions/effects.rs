@@ -97,7 +97,9 @@ impl App {
             return Ok(());
         };
         let definition = table.definition(open.game.image());
-        let path = Arc::make_mut(&mut open.game).save_effect_table(&definition, None)?;
+        let path = crate::app::profiles::edit(Arc::make_mut(&mut open.game), None, |file, _| {
+            crate::profile::effects::set_table(file, &definition)
+        })?;
         open.uses = Uses::Unknown;
         self.reread_table();
         self.messages.news(format_args!("Saved the table in {}", path.display()));

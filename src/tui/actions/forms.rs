@@ -86,7 +86,10 @@ impl App {
 
     fn rename(&mut self, song: SongId, title: &str) -> Answered {
         let open = self.library.get_mut(song.game).ok_or("The game is no longer open")?;
-        let path = Arc::make_mut(&mut open.game).rename_song(song.index + 1, title)?;
+        let path =
+            crate::app::profiles::edit_song(Arc::make_mut(&mut open.game), song.index, |it| {
+                it.title = Some(title.trim().to_owned()).filter(|title| !title.is_empty());
+            })?;
         self.library.refresh();
         let renamed = self.piece(song).filter(|_| self.deck.song_id() == Some(song));
         if let Some((playing, renamed)) = self.deck.piece.as_mut().zip(renamed) {
