@@ -87,6 +87,11 @@ impl MixerArgs {
         Ok(options)
     }
 
+    /// Whether these arguments say which mixer to use.
+    pub(crate) fn chooses_mixer(&self) -> bool {
+        self.mixer.is_some() || self.interpolation.is_some() || self.stereo_width.is_some()
+    }
+
     /// Only exact playback at the song's own rate is sure to miss the holes in a trimmed set.
     pub(crate) fn warn_if_trimmed(&self, game: &Game, options: &RenderOptions) {
         if game.is_trimmed() && (options.mixer != MixerKind::Exact || self.mixing_rate.is_some()) {

@@ -1,13 +1,15 @@
 //! Timed driver calls, so that music, jingles and effects can be heard together as in a game.
 
 mod json;
+mod runner;
 mod sheet;
+mod silence;
 
-use std::sync::Arc;
-
+pub use runner::Runner;
 pub use sheet::Sheet;
+pub(crate) use silence::{Decay, Limits, frames_until_silence};
 
-use crate::engine::{Call, Engine, Frame, Setup};
+use crate::engine::{Call, Setup};
 use crate::error::Result;
 
 /// A start-up, and the calls that follow it. A plain song is a cue without calls.
@@ -48,17 +50,18 @@ impl Cue {
     /// What each of [`Self::events`] returns, in their order. It mixes nothing.
     ///
     /// # Errors
-    /// As [`Engine::new`].
+    /// As [`Runner::new`].
     pub fn returns(&self) -> Result<Vec<Option<i32>>> {
-        let mut order: Vec<_> = self.events.iter().enumerate().collect();
-        order.sort_by_key(|(_, event)| event.frame);
-        let mut engine = Engine::new(&self.setup)?;
-        let mut returns = vec![None; order.len()];
-        for (index, event) in order {
-            while engine.frames_played() < event.frame {
-                engine.step();
-            }
-            returns[index] = engine.call(&event.call);
+        let mut runner = Runner::new(self)?;
+        let mut in_time_order = Vec::new();
+        while runner.has_calls_left() {
+            runner.step_and_report(|returned| in_time_order.push(returned));
+        }
+        let mut places: Vec<_> = (0..self.events.len()).collect();
+        places.sort_by_key(|&place| self.events[place].frame);
+        let mut returns = vec![None; places.len()];
+        for (place, returned) in places.into_iter().zip(in_time_order) {
+            returns[place] = returned;
         }
         Ok(returns)
     }
@@ -67,36 +70,5 @@ impl Cue {
 impl From<Setup> for Cue {
     fn from(setup: Setup) -> Self {
         Self::new(setup)
-    }
-}
-
-/// An engine that makes a cue's calls on time. A clone is a saved state.
-#[derive(Debug, Clone)]
-pub(crate) struct Performance {
-    pub(crate) engine: Engine,
-    events: Arc<[Event]>,
-    next_event: usize,
-}
-
-impl Performance {
-    pub(crate) fn new(cue: &Cue) -> Result<Self> {
-        let mut events = cue.events.clone();
-        events.sort_by_key(|event| event.frame);
-        Ok(Self { engine: Engine::new(&cue.setup)?, events: events.into(), next_event: 0 })
-    }
-
-    pub(crate) fn has_calls_left(&self) -> bool {
-        self.next_event < self.events.len()
-    }
-
-    #[inline]
-    pub(crate) fn step(&mut self) -> Frame<'_> {
-        let now = self.engine.frames_played();
-        while let Some(event) = self.events.get(self.next_event).filter(|event| event.frame <= now)
-        {
-            self.engine.call(&event.call);
-            self.next_event += 1;
-        }
-        self.engine.step()
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Playback and export both go through a [`Renderer`]. [`RawRenderer`] gives the driver's own bytes.
 
+mod cartridge;
+mod dc;
 mod options;
 mod plan;
 mod raw;
@@ -13,7 +15,9 @@ mod take;
 
 use std::ops::Range;
 
+pub use cartridge::{Cartridge, RunningDriver, SharedCartridge};
 pub use options::{Ending, Length, MixerKind, Rate, RenderOptions, Streams};
+pub(crate) use plan::length_in_frames;
 pub use raw::RawRenderer;
 
 use crate::cue::Cue;
@@ -164,6 +168,16 @@ impl Renderer {
     /// The length of the whole in video frames, from the start of the cue.
     pub fn total_frames(&self) -> u64 {
         self.plan.end.ceil() as u64
+    }
+
+    /// How many passes of the song come before the ending, unless a length decides.
+    pub(crate) fn passes(&self) -> Option<u32> {
+        self.plan.passes
+    }
+
+    /// Why the stream ended early, if it did. Only a cartridge's code can fail on the way.
+    pub fn fault(&self) -> Option<&crate::Error> {
+        None
     }
 
     /// The engine, as the latest block left it.

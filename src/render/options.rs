@@ -1,15 +1,19 @@
 //! What can be chosen about a rendering.
 
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::SharedCartridge;
 use crate::cue::Cue;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::gax::MixRate;
 use crate::mixer::{Mixed, Stem, StudioOptions, studio};
+
+pub(super) const DEFAULT_FADE: Duration = Duration::from_secs(10);
 
 /// Which mixer makes the sound.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -21,6 +25,23 @@ pub enum MixerKind {
     Exact,
     /// The same music at full quality, in stereo.
     Studio,
+    /// The game's own driver, run as code: see [`RenderOptions::cartridge`].
+    Cartridge,
+}
+
+impl MixerKind {
+    /// Every kind, the default first.
+    pub const ALL: [Self; 3] = [Self::Exact, Self::Studio, Self::Cartridge];
+}
+
+impl fmt::Display for MixerKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Exact => "exact",
+            Self::Studio => "studio",
+            Self::Cartridge => "cartridge",
+        })
+    }
 }
 
 /// The output's sample rate.
@@ -102,6 +123,10 @@ impl Streams {
 pub struct RenderOptions {
     /// Which mixer makes the sound.
     pub mixer: MixerKind,
+    /// Whether the user asked for that mixer. If not, a song that needs another may get it.
+    pub mixer_is_chosen: bool,
+    /// For [`MixerKind::Cartridge`].
+    pub cartridge: Option<SharedCartridge>,
     /// For [`MixerKind::Studio`].
     pub studio: StudioOptions,
     /// The output's sample rate.
@@ -112,8 +137,10 @@ pub struct RenderOptions {
     pub ending: Ending,
     /// Overrides the length that passes and ending give, and that of the cue.
     pub length: Option<Length>,
-    /// By default 10 seconds, or a tenth of a [`Length::Time`] if that is less.
+    /// By default [`Self::usual_fade`], or for a [`Length::Time`] a tenth of it, up to 10 seconds.
     pub fade: Option<Duration>,
+    /// The fade after the last pass, where neither the caller nor the song has one of its own.
+    pub usual_fade: Duration,
     /// Counted from [`Self::start`].
     pub fade_in: Duration,
     /// How much of the beginning to leave out.
@@ -132,12 +159,15 @@ impl Default for RenderOptions {
     fn default() -> Self {
         Self {
             mixer: MixerKind::default(),
+            mixer_is_chosen: false,
+            cartridge: None,
             studio: StudioOptions::default(),
             rate: Rate::Hz(48_000),
             loops: 2,
             ending: Ending::default(),
             length: None,
             fade: None,
+            usual_fade: DEFAULT_FADE,
             fade_in: Duration::ZERO,
             start: Duration::ZERO,
             gain: 1.0,
@@ -149,6 +179,10 @@ impl Default for RenderOptions {
 }
 
 impl RenderOptions {
+    pub(crate) fn is_muted(&self, channel: u8) -> bool {
+        self.muted_channels.unbounded_shr(channel.into()) & 1 == 1
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         let (lowest, highest) = Rate::RANGE.into_inner();
         let cut_into = !self.start.is_zero() || !self.fade_in.is_zero() || self.length.is_some();

@@ -1,28 +1,25 @@
-//! How long a rendering is and how it ends, found by running the engine without a mixer.
+//! How long a rendering is and how it ends, found without a mixer.
 
 use std::ops::Range;
 use std::time::Duration;
 
+use super::options::DEFAULT_FADE;
 use super::take::{Cuts, Take};
-use super::{Ending, Length, MixerKind, RenderOptions};
-use crate::cue::Cue;
-use crate::engine::{Flags, Timing, VoiceId};
+use super::{Ending, Length, MixerKind, RenderOptions, dc, seam};
+use crate::cue::{Cue, Decay, Limits};
+use crate::engine::{Flags, Timing, row_times};
 use crate::error::{Error, Result};
 use crate::gax::{FRAMES_PER_SECOND, Generation, Note, Song};
 
 const SECOND: u64 = 60;
-const DEFAULT_FADE: Duration = Duration::from_secs(10);
 /// A pass shorter than this is taken for a jingle, whose data loops like any song's.
 const JINGLE: u64 = 6 * SECOND;
 /// A longer pass is broken data, and is rendered only to a length that the caller gives.
 const MAX_PASS: u64 = 2 * 3600 * SECOND;
-/// How long the last notes may ring. Those that would drone on are faded within it.
-const MAX_MUSIC_RING: u64 = 4 * SECOND;
-/// The same for effects, which can be whole jingles.
-const MAX_EFFECT_RING: u64 = 120 * SECOND;
+/// How long the last sounds may ring; an effect can be a whole jingle. Those that would drone on
+/// are faded within that time.
+const MAX_RING: Limits = Limits { music: 4 * SECOND, effects: 120 * SECOND };
 const DRONE_FADE: u64 = 3 * SECOND;
-/// How long to wait for a silent voice's sequence to start another sound.
-const PATIENCE: u64 = 5 * SECOND;
 const MAX_REVERB_TAIL: u64 = 4 * SECOND;
 /// Frames after the last sound: one for what filters still hold, and a fade to true silence.
 const CLOSE: u64 = 3;
@@ -31,6 +28,12 @@ const MAX_OVERLAP: u64 = 2 * SECOND;
 
 fn frames_in(time: Duration) -> f64 {
     time.as_secs_f64() * FRAMES_PER_SECOND
+}
+
+/// How many video frames a [`Renderer`](super::Renderer) would give. It mixes nothing.
+pub(crate) fn length_in_frames(cue: &Cue, options: &RenderOptions) -> Result<f64> {
+    let plan = Plan::new(cue, options)?;
+    Ok(plan.end - plan.start)
 }
 
 /// A rendering's landmarks, in video frames from the start of the cue.
@@ -42,40 +45,43 @@ pub(super) struct Plan {
     pub(super) fade: Range<f64>,
     pub(super) end: f64,
     pub(super) looped: Option<Range<u64>>,
+    /// How many passes of the song come before the ending, unless a length decides.
+    pub(super) passes: Option<u32>,
     pub(super) cuts: Cuts,
+}
+
+/// What a song that is played out comes to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Close {
+    StopAfter(u32),
+    FadeAfter(u32),
 }
 
 impl Plan {
     pub(super) fn new(cue: &Cue, options: &RenderOptions) -> Result<Self> {
-        let start = frames_in(options.start);
-        let never = f64::INFINITY..f64::INFINITY;
-        let (fade_in, cuts) = (frames_in(options.fade_in), Cuts::default());
-        let mut plan = Self { start, fade_in, fade: never, end: 0.0, looped: None, cuts };
-        let mut take = Take::new(cue, cuts)?;
-        let timing =
-            Timing::adjusted(take.engine().song(), cue.setup.params.speed_adjust.unwrap_or(0));
-        let stops =
-            timing.loop_frame.is_none() || cue.setup.params.flags.contains(Flags::STOP_ON_SONG_END);
+        options.check()?;
+        let mut plan = Self {
+            start: frames_in(options.start),
+            fade_in: frames_in(options.fade_in),
+            fade: f64::INFINITY..f64::INFINITY,
+            end: 0.0,
+            looped: None,
+            passes: None,
+            cuts: Cuts::default(),
+        };
+        let take = Take::new(cue, plan.cuts)?;
+        let params = &cue.setup.params;
+        let timing = Timing::adjusted(take.engine().song(), params.speed_adjust.unwrap_or(0));
+        let stops = timing.loop_frame.is_none() || params.flags.contains(Flags::STOP_ON_SONG_END);
         match options.length.or(cue.frames.map(Length::Frames)) {
             Some(Length::Frames(frames)) => {
-                plan.end_at(start + frames as f64, options.fade.map(frames_in))?;
-                plan.cuts.last_pass = (options.ending == Ending::Stop).then_some(0);
-            }
-            Some(Length::Time(time)) => {
-                let end = start + frames_in(time);
-                if stops || options.ending == Ending::Stop {
-                    let passes = if stops { 1 } else { options.loops };
-                    plan.follow(
-                        &mut take,
-                        options,
-                        (passes, Ending::Stop),
-                        end.min(Cue::MAX_FRAMES as f64),
-                    );
+                plan.end = plan.start + frames as f64;
+                plan.fade_out(options.fade.unwrap_or_default());
+                if options.ending == Ending::Stop {
+                    plan.cuts.last_pass = Some(0);
                 }
-                let fade = options.fade.unwrap_or(DEFAULT_FADE.min(time / 10));
-                let has_rung_out = plan.fade.end <= end;
-                plan.end_at(end, Some(frames_in(fade)).filter(|_| !has_rung_out))?;
             }
+            Some(Length::Time(time)) => plan.last_for(time, take, options, stops),
             None if timing.frames > MAX_PASS => {
                 let hours = MAX_PASS / SECOND / 3600;
                 return Err(Error::limit(format!(
@@ -86,89 +92,115 @@ impl Plan {
                 plan.loop_once(take, &timing, options);
             }
             None => {
-                let ending = choose_ending(take.engine().song(), &timing, options, stops);
-                plan.follow(&mut take, options, ending, Cue::MAX_FRAMES as f64 + 1.0);
-                plan.end_at(plan.end, None)?;
+                let close = choose_close(take.engine().song(), &timing, options, stops);
+                plan.play_out(cue, take, options, close);
             }
         }
-        if start > 0.0 && start >= plan.end {
-            let seconds = plan.end / FRAMES_PER_SECOND;
+        plan.check()?;
+        Ok(plan)
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.end > Cue::MAX_FRAMES as f64 {
+            return Err(Error::limit("the result would be over the limit of 24 hours"));
+        }
+        if self.start > 0.0 && self.start >= self.end {
+            let seconds = self.end / FRAMES_PER_SECOND;
             return Err(Error::request(format!(
                 "the start is past the end, which comes after {seconds:.1} s"
             )));
         }
-        Ok(plan)
-    }
-
-    fn end_at(&mut self, end: f64, fade: Option<f64>) -> Result<()> {
-        if end > Cue::MAX_FRAMES as f64 {
-            return Err(Error::limit("the result would be over the limit of 24 hours"));
-        }
-        self.end = end;
-        if let Some(fade) = fade.filter(|&fade| fade > 0.0) {
-            self.fade = (end - fade).max(self.start)..end;
-        }
         Ok(())
     }
 
+    /// Puts a fade before the end.
+    fn fade_out(&mut self, fade: Duration) {
+        if !fade.is_zero() {
+            self.fade = (self.end - frames_in(fade)).max(self.start)..self.end;
+        }
+    }
+
+    /// Goes on past the last pass, under a fade.
+    fn fade_from(&mut self, frame: u64, options: &RenderOptions) {
+        let fade = options.fade.unwrap_or(options.usual_fade);
+        self.end = frame as f64 + frames_in(fade);
+        if !fade.is_zero() {
+            self.fade = frame as f64..self.end;
+        }
+    }
+
+    fn last_for(&mut self, time: Duration, take: Take, options: &RenderOptions, stops: bool) {
+        let end = self.start + frames_in(time);
+        if stops || options.ending == Ending::Stop {
+            let passes = if stops { 1 } else { passes_before_a_stop(options) };
+            self.follow(take, options, Close::StopAfter(passes), end.min(Cue::MAX_FRAMES as f64));
+        }
+        self.end = end;
+        let has_rung_out = self.fade.end <= end;
+        if !has_rung_out {
+            self.fade_out(options.fade.unwrap_or(DEFAULT_FADE.min(time / 10)));
+        }
+    }
+
+    fn play_out(&mut self, cue: &Cue, take: Take, options: &RenderOptions, close: Close) {
+        let (Close::StopAfter(passes) | Close::FadeAfter(passes)) = close;
+        self.passes = Some(passes);
+        if close == Close::FadeAfter(passes)
+            && let Some(frame) = start_of_pass(cue, passes)
+        {
+            return self.fade_from(frame, options);
+        }
+        self.follow(take, options, close, Cue::MAX_FRAMES as f64 + 1.0);
+    }
+
     /// Plays up to the ending, or gives up at frame `limit`. Every call of the cue comes first.
-    fn follow(
-        &mut self,
-        take: &mut Take,
-        options: &RenderOptions,
-        (passes, ending): (u32, Ending),
-        limit: f64,
-    ) {
+    fn follow(&mut self, mut take: Take, options: &RenderOptions, close: Close, limit: f64) {
         self.end = limit;
         while (take.frame() as f64) < limit {
             if take.has_calls_left() {
                 take.step();
                 continue;
             }
-            if ending == Ending::Stop && take.engine().passes() + 1 >= passes {
-                take.cuts.last_pass = take.cuts.last_pass.or(Some(take.frame()));
+            let frame = take.frame();
+            if matches!(close, Close::StopAfter(passes) if take.engine().passes() + 1 >= passes) {
+                take.cuts.last_pass.get_or_insert(frame);
             }
             let engine = take.step().engine();
             if engine.music_has_stopped() {
                 return self.ring_out(take, options);
             }
-            if ending == Ending::Fade && engine.passes() >= passes {
-                let start = (take.frame() - 1) as f64;
-                self.end = start + frames_in(options.fade.unwrap_or(DEFAULT_FADE));
-                self.fade = if self.end > start { start..self.end } else { self.fade.clone() };
-                return;
+            if matches!(close, Close::FadeAfter(passes) if engine.passes() >= passes) {
+                return self.fade_from(frame, options);
             }
         }
     }
 
-    fn ring_out(&mut self, take: &mut Take, options: &RenderOptions) {
+    fn ring_out(&mut self, mut take: Take, options: &RenderOptions) {
         let stopped = take.frame();
-        take.cuts.release = Some(stopped);
         self.cuts = take.cuts;
-        let (mut quiet_from, mut drones, mut mixes) = (stopped, false, false);
-        while take.frame() < quiet_from + PATIENCE && !drones {
-            let rung = take.frame() - stopped;
-            let soundings = take.step().soundings();
-            let heard = || soundings.iter().filter(|sounding| sounding.level > 0);
-            let has_effects = heard().any(|sounding| matches!(sounding.voice, VoiceId::Effect(_)));
-            mixes = !soundings.is_empty();
-            if heard().next().is_some() {
-                quiet_from = stopped + rung + 1;
-                drones = rung >= if has_effects { MAX_EFFECT_RING } else { MAX_MUSIC_RING };
-            }
+        let engine = take.engine_mut();
+        // A cartridge's driver has no call that releases notes.
+        if options.mixer != MixerKind::Cartridge {
+            self.cuts.release = Some(stopped);
+            engine.release_notes();
         }
-        // GAX 3 mutes its reverb along with the last voice.
-        let muted = options.mixer == MixerKind::Exact
-            && take.engine().generation() == Generation::Gax3
-            && !mixes;
-        let tail = if muted || drones { 0 } else { reverb_tail(take.engine().song()) };
-        let fade = if drones {
-            quiet_from - DRONE_FADE..quiet_from
-        } else {
-            quiet_from + 1 + tail / 2..quiet_from + 2 + tail
+        let (fade, end) = match Decay::of(engine, MAX_RING) {
+            Decay::Drones(frames) => {
+                let cut = stopped + frames;
+                (cut - DRONE_FADE..cut, cut + CLOSE)
+            }
+            Decay::Ends(frames) => {
+                // GAX 3 mutes its reverb along with the last voice.
+                let is_muted = options.mixer != MixerKind::Studio
+                    && engine.generation() == Generation::Gax3
+                    && engine.step().soundings().is_empty();
+                let tail = if is_muted { 0 } else { reverb_tail(engine.song()) };
+                let quiet = stopped + frames;
+                (quiet + 1 + tail / 2..quiet + 2 + tail, quiet + tail + CLOSE)
+            }
         };
         self.fade = fade.start as f64..fade.end as f64;
-        self.end = (quiet_from + tail + CLOSE) as f64;
+        self.end = end as f64;
     }
 
     /// Notes and echoes of the song's end ring into the next pass. So the loop is moved later, to
@@ -182,35 +214,46 @@ impl Plan {
         while second.frame() < pass.end {
             second.step();
         }
-        let notes = |take: &mut Take| -> Vec<_> {
+        let next_notes = |take: &mut Take| -> Vec<_> {
             let heard = take.step().soundings().iter().filter(|sounding| sounding.level > 0);
             heard.map(|sounding| (sounding.voice, sounding.instrument, sounding.pitch)).collect()
         };
-        let differing =
-            (0..MAX_OVERLAP).take_while(|_| notes(&mut first) != notes(&mut second)).count() as u64;
-        let settle = super::seam::FRAMES + u64::from(options.mixer == MixerKind::Studio);
-        let overlap = (differing + reverb_tail(first.engine().song()))
-            .min(MAX_OVERLAP)
-            .min((pass.end - pass.start) / 2)
-            + settle;
+        let mut differing = 0;
+        while differing < MAX_OVERLAP && next_notes(&mut first) != next_notes(&mut second) {
+            differing += 1;
+        }
+        let memory = reverb_tail(first.engine().song()).max(dc::SETTLING_FRAMES);
+        let overlap = (differing + memory).min(MAX_OVERLAP).min((pass.end - pass.start) / 2)
+            + seam::FRAMES
+            + u64::from(options.mixer == MixerKind::Studio);
         self.looped = Some(pass.start + overlap..pass.end + overlap);
+        self.passes = Some(1);
         self.end = (pass.end + overlap) as f64;
     }
 }
 
-/// The number of passes, and whether a stop or a fade follows them.
-fn choose_ending(
-    song: &Song,
-    timing: &Timing,
-    options: &RenderOptions,
-    stops: bool,
-) -> (u32, Ending) {
+fn choose_close(song: &Song, timing: &Timing, options: &RenderOptions, stops: bool) -> Close {
     match options.ending {
-        _ if stops => (1, Ending::Stop),
-        Ending::Auto if timing.frames < JINGLE || !loop_has_notes(song) => (1, Ending::Stop),
-        Ending::Stop => (options.loops, Ending::Stop),
-        Ending::Auto | Ending::Fade | Ending::LoopPoints => (options.loops, Ending::Fade),
+        _ if stops => Close::StopAfter(1),
+        Ending::Auto if timing.frames < JINGLE || !loop_has_notes(song) => Close::StopAfter(1),
+        Ending::Stop => Close::StopAfter(passes_before_a_stop(options)),
+        Ending::Auto | Ending::Fade | Ending::LoopPoints => Close::FadeAfter(options.loops),
     }
+}
+
+/// A cartridge's driver can be told only to stop after its first pass.
+fn passes_before_a_stop(options: &RenderOptions) -> u32 {
+    if options.mixer == MixerKind::Cartridge { 1 } else { options.loops }
+}
+
+/// The frame at which pass number `pass`, counted from 0, begins, or one past the limit. `None` if
+/// only playing the cue can tell.
+fn start_of_pass(cue: &Cue, pass: u32) -> Option<u64> {
+    if !cue.events.is_empty() {
+        return None;
+    }
+    let mut rows = row_times(cue.setup.song.as_ref()?, cue.setup.params.speed_adjust.unwrap_or(0));
+    rows.find(|row| row.pass >= pass || row.frame > Cue::MAX_FRAMES).map(|row| row.frame)
 }
 
 /// Composers often end a song by looping an empty pattern.
@@ -221,15 +264,19 @@ fn loop_has_notes(song: &Song) -> bool {
         .any(|row| row.instrument != 0 || row.note > Note::OFF)
 }
 
-/// About how many frames the song's reverb takes to fall by 60 dB.
 fn reverb_tail(song: &Song) -> u64 {
+    reverb_decay(song, 60.0).min(MAX_REVERB_TAIL)
+}
+
+/// About how many frames the song's reverb takes to fall by `decibels`.
+pub(super) fn reverb_decay(song: &Song, decibels: f64) -> u64 {
     if !song.has_reverb() {
         return 0;
     }
     let [first, second, _] = song.reverb.taps;
     let gain =
         f64::from(first.gain) + if second.delay_ms == 0 { 0.0 } else { f64::from(second.gain) };
-    let echoes = 0.001_f64.log((gain / 16.0).clamp(0.01, 0.99));
+    let echoes = decibels / (-20.0 * (gain / 16.0).clamp(0.01, 0.99).log10());
     let longest = Duration::from_millis(song.reverb.longest_delay_ms().into());
-    ((frames_in(longest) * echoes) as u64).min(MAX_REVERB_TAIL)
+    (frames_in(longest) * echoes) as u64
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::plan::Plan;
 use super::{Ending, MixerKind, RenderOptions, Streams};
-use crate::cue::{Cue, Performance};
+use crate::cue::{Cue, Runner};
 use crate::engine::{Engine, Flags};
 use crate::error::Result;
 use crate::mixer::ExactMixer;
@@ -15,7 +15,7 @@ use crate::mixer::ExactMixer;
 /// gain or fade, and leaves a stopped song's notes to ring as the driver does.
 #[derive(Debug, Clone)]
 pub struct RawRenderer {
-    performance: Performance,
+    runner: Runner,
     mixer: ExactMixer,
     streams: Streams,
     start: u64,
@@ -42,16 +42,16 @@ impl RawRenderer {
         if plan.cuts.halts_the_song() {
             cue.setup.params.flags |= Flags::STOP_ON_SONG_END;
         }
-        let mut performance = Performance::new(&cue)?;
-        performance.engine.set_muted_channels(options.muted_channels);
-        options.streams.rate(&performance.engine)?;
-        let mut mixer = ExactMixer::new(&performance.engine)?;
+        let mut runner = Runner::new(&cue)?;
+        runner.engine_mut().set_muted_channels(options.muted_channels);
+        options.streams.rate(runner.engine())?;
+        let mut mixer = ExactMixer::new(runner.engine())?;
         options.stem.into_iter().for_each(|stem| mixer.isolate(stem));
         let (start, end) = (plan.start.round() as u64, plan.end.round() as u64);
         for _ in 0..start {
-            mixer.mix(performance.step());
+            mixer.mix(runner.step());
         }
-        Ok(Self { performance, mixer, streams: options.streams, start, end })
+        Ok(Self { runner, mixer, streams: options.streams, start, end })
     }
 
     /// How many frames there are from [`RenderOptions::start`] to the end.
@@ -61,12 +61,17 @@ impl RawRenderer {
 
     /// The engine, as the latest frame left it.
     pub fn engine(&self) -> &Engine {
-        &self.performance.engine
+        self.runner.engine()
+    }
+
+    /// Why the stream ended early, if it did. Only a cartridge's code can fail on the way.
+    pub fn fault(&self) -> Option<&crate::Error> {
+        None
     }
 
     /// The next frame, or `None` at the end.
     pub fn next_frame(&mut self) -> Option<&[i8]> {
         (self.engine().frames_played() < self.end)
-            .then(|| self.streams.bytes(self.mixer.mix(self.performance.step())))
+            .then(|| self.streams.bytes(self.mixer.mix(self.runner.step())))
     }
 }

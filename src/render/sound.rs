@@ -51,6 +51,9 @@ impl Sound {
             Rate::Hz(hz) => hz.into(),
         };
         Ok(match options.mixer {
+            MixerKind::Cartridge => {
+                return Err(crate::Error::request("there is no driver code to run"));
+            }
             MixerKind::Exact => {
                 let fx_rate = engine
                     .fx_rate()

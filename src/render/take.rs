@@ -1,6 +1,6 @@
 //! A cue being played for a rendering, which may have to end what the driver would not.
 
-use crate::cue::{Cue, Performance};
+use crate::cue::{Cue, Runner};
 use crate::engine::{Engine, Frame};
 use crate::error::Result;
 
@@ -20,24 +20,24 @@ impl Cuts {
     }
 }
 
-/// A performance with cuts. A clone is a saved state.
+/// A runner with cuts. A clone is a saved state.
 #[derive(Debug, Clone)]
 pub(super) struct Take {
-    performance: Performance,
+    runner: Runner,
     pub(super) cuts: Cuts,
 }
 
 impl Take {
     pub(super) fn new(cue: &Cue, cuts: Cuts) -> Result<Self> {
-        Ok(Self { performance: Performance::new(cue)?, cuts })
+        Ok(Self { runner: Runner::new(cue)?, cuts })
     }
 
     pub(super) fn engine(&self) -> &Engine {
-        &self.performance.engine
+        self.runner.engine()
     }
 
     pub(super) fn engine_mut(&mut self) -> &mut Engine {
-        &mut self.performance.engine
+        self.runner.engine_mut()
     }
 
     pub(super) fn frame(&self) -> u64 {
@@ -45,7 +45,7 @@ impl Take {
     }
 
     pub(super) fn has_calls_left(&self) -> bool {
-        self.performance.has_calls_left()
+        self.runner.has_calls_left()
     }
 
     #[inline]
@@ -57,6 +57,6 @@ impl Take {
         if self.cuts.release == now {
             self.engine_mut().release_notes();
         }
-        self.performance.step()
+        self.runner.step()
     }
 }

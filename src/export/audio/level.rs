@@ -1,9 +1,10 @@
-//! One gain for a whole album, so that its songs keep their levels among themselves.
+//! Measuring an album, so that its songs keep their levels among themselves.
 
-use ebur128::{EbuR128, Mode};
+use ebur128::{Channel, EbuR128, Mode};
 use rayon::prelude::*;
 
-use super::Recording;
+use super::metadata::Level;
+use super::{Recording, ReplayGain};
 use crate::error::{Error, Result};
 use crate::render::Renderer;
 
@@ -18,7 +19,8 @@ const LOUDNESS_LUFS: f64 = -18.0;
 pub enum Normalization {
     /// The highest sample at -1 dBFS.
     Peak,
-    /// An EBU R 128 loudness of -18 LUFS, or less if the highest sample would pass -1 dBFS.
+    /// An EBU R 128 loudness of -18 LUFS, or less if the highest sample would pass -1 dBFS. Mono
+    /// is measured as it is heard, on two speakers.
     Loudness,
 }
 
@@ -27,33 +29,69 @@ impl Normalization {
     /// silence. A recording that cannot be rendered is left out: writing it will say why.
     pub fn gain<'a>(self, recordings: impl IntoIterator<Item = &'a Recording>) -> f32 {
         let recordings: Vec<_> = recordings.into_iter().collect();
-        let measured: Vec<_> =
-            recordings.par_iter().filter_map(|it| self.measure(it).ok()).collect();
-        let peak = measured.iter().map(|(peak, _)| *peak).fold(0.0, f32::max);
-        let mut decibels = PEAK_DB - 20.0 * f64::from(peak).log10();
+        // Above a gain of 1 the limiter would hide how high the peaks are.
+        let trial_gain = 1.0 / recordings.iter().map(|it| it.options.gain).fold(1.0, f32::max);
+        let measure = |recording: &&Recording| {
+            Measurement::of(recording, trial_gain, self == Self::Loudness).ok()
+        };
+        let measurements: Vec<_> = recordings.par_iter().filter_map(measure).collect();
+        let album = level_of(&measurements);
+        let mut decibels = PEAK_DB - 20.0 * f64::from(album.peak).log10();
         if self == Self::Loudness {
-            let loudness =
-                EbuR128::loudness_global_multiple(measured.iter().map(|(_, meter)| meter));
-            decibels = decibels.min(loudness.map_or(f64::INFINITY, |lufs| LOUDNESS_LUFS - lufs));
+            decibels = decibels.min(LOUDNESS_LUFS - album.lufs);
         }
-        if decibels.is_finite() { 10_f64.powf(decibels / 20.0) as f32 } else { 1.0 }
+        if decibels.is_finite() { trial_gain * 10_f64.powf(decibels / 20.0) as f32 } else { 1.0 }
     }
+}
 
-    fn measure(self, recording: &Recording) -> Result<(f32, EbuR128)> {
-        let mut renderer = Renderer::new(&recording.cue, &recording.options)?;
+impl ReplayGain {
+    /// Renders an album, in parallel, and gives the levels for each of its recordings. One that is
+    /// silent, or cannot be rendered, has none.
+    pub fn of_album(recordings: &[Recording]) -> Vec<Option<Self>> {
+        let measurements: Vec<_> =
+            recordings.par_iter().map(|it| Measurement::of(it, 1.0, true).ok()).collect();
+        let album = level_of(measurements.iter().flatten());
+        let levels = |measurement: &Option<Measurement>| {
+            let track = level_of(measurement);
+            track.lufs.is_finite().then_some(Self { track, album })
+        };
+        measurements.iter().map(levels).collect()
+    }
+}
+
+struct Measurement {
+    peak: f32,
+    meter: EbuR128,
+}
+
+impl Measurement {
+    fn of(recording: &Recording, gain: f32, needs_loudness: bool) -> Result<Self> {
+        let mut options = recording.options.clone();
+        options.gain *= gain;
+        let mut renderer = Renderer::new(&recording.cue, &options)?;
+        let channels = renderer.channels() as u32;
         // The histogram keeps memory constant.
-        let meter = EbuR128::new(
-            renderer.channels() as u32,
-            renderer.sample_rate(),
-            Mode::I | Mode::HISTOGRAM,
-        );
-        let (mut peak, mut meter) = (0.0, meter.map_err(Error::request)?);
+        let mut meter = EbuR128::new(channels, renderer.sample_rate(), Mode::I | Mode::HISTOGRAM)
+            .map_err(Error::request)?;
+        if channels == 1 {
+            meter.set_channel(0, Channel::DualMono).map_err(Error::request)?;
+        }
+        let mut peak = 0.0;
         while let Some(block) = renderer.next_block() {
             peak = block.iter().map(|value| value.abs()).fold(peak, f32::max);
-            if self == Self::Loudness {
+            if needs_loudness {
                 meter.add_frames_f32(block).map_err(Error::request)?;
             }
         }
-        Ok((peak, meter))
+        Ok(Self { peak, meter })
+    }
+}
+
+/// The loudness of silence is minus infinity.
+fn level_of<'a>(measurements: impl IntoIterator<Item = &'a Measurement> + Clone) -> Level {
+    let meters = measurements.clone().into_iter().map(|it| &it.meter);
+    Level {
+        lufs: EbuR128::loudness_global_multiple(meters).unwrap_or(f64::NEG_INFINITY),
+        peak: measurements.into_iter().map(|it| it.peak).fold(0.0, f32::max),
     }
 }

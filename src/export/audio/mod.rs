@@ -1,13 +1,25 @@
-//! Audio files: WAV, FLAC, and the driver's raw bytes.
+//! Audio files: WAV, FLAC, Opus, Ogg Vorbis, MP3, and the driver's raw bytes.
 
+#[cfg(feature = "flac")]
 mod flac;
+mod format;
 mod level;
+mod metadata;
+#[cfg(feature = "mp3")]
+mod mp3;
+#[cfg(feature = "opus")]
+mod opus;
+mod tags;
+#[cfg(feature = "vorbis")]
+mod vorbis;
 mod wav;
 
-use std::io::{self, Seek, Write};
+use std::io::{Seek, Write};
 use std::path::Path;
 
+pub use format::{Depth, Format};
 pub use level::Normalization;
+pub use metadata::{Cover, Metadata, ReplayGain};
 
 use crate::cue::Cue;
 use crate::error::{Error, Result};
@@ -15,84 +27,9 @@ use crate::files::{OutputFile, Overwrite};
 use crate::gax::FRAMES_PER_SECOND;
 use crate::mixer::Stem;
 use crate::render::{RawRenderer, RenderOptions, Renderer};
+use tags::Tags;
 
-/// A kind of audio file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-#[non_exhaustive]
-pub enum Format {
-    /// Up to 4 GiB.
-    #[default]
-    Wav,
-    /// At 16 or 24 bits.
-    Flac,
-    /// No header: the driver's signed bytes at its own rate, as [`RawRenderer`] gives them.
-    S8,
-}
-
-impl Format {
-    /// The format that a file name's extension stands for.
-    pub fn of_path(path: &Path) -> Option<Self> {
-        let extension = path.extension()?;
-        [Self::Wav, Self::Flac, Self::S8]
-            .into_iter()
-            .find(|it| extension.eq_ignore_ascii_case(it.extension()))
-    }
-
-    /// Without the dot.
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::Wav => "wav",
-            Self::Flac => "flac",
-            Self::S8 => "s8",
-        }
-    }
-}
-
-/// How a WAV or FLAC file stores each sample.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-#[non_exhaustive]
-pub enum Depth {
-    /// Enough for the exact mix, which has 8 bits.
-    #[default]
-    Int16,
-    /// For further processing.
-    Int24,
-    /// WAV only. Nothing is clipped.
-    Float32,
-}
-
-impl Depth {
-    fn bits(self) -> u16 {
-        match self {
-            Self::Int16 => 16,
-            Self::Int24 => 24,
-            Self::Float32 => 32,
-        }
-    }
-
-    /// Rounds without dither: the samples' own 8-bit noise is far above the last bit.
-    #[inline]
-    fn quantise(self, value: f32) -> i32 {
-        let full = (1 << (self.bits().min(24) - 1)) as f32;
-        let scaled = (value * full).clamp(-full, full - 1.0);
-        // Unlike `round`, this needs no library call on older processors.
-        (f64::from(scaled) + 0.5_f64.copysign(scaled.into())) as i32
-    }
-}
-
-/// A file's tags. Empty ones are left out.
-#[derive(Debug, Clone, PartialEq, Eq, Default)]
-#[non_exhaustive]
-pub struct Metadata {
-    /// The song's or effect's name.
-    pub title: String,
-    /// Its composer.
-    pub artist: String,
-    /// The game.
-    pub album: String,
-    /// Its place in the album.
-    pub track: Option<usize>,
-}
+const BLOCKS_PER_REPORT: u64 = 256;
 
 /// All that goes into one audio file.
 #[derive(Debug, Clone, Default)]
@@ -124,24 +61,28 @@ impl Recording {
     /// One recording for each channel, and for the reverb and the effects if there are any, each
     /// with a name such as `channel 01`.
     pub fn stems(&self) -> Vec<(String, Self)> {
-        let song = self.cue.setup.song.as_ref();
-        let channels = song.map_or(0, |song| song.channels.len() as u8);
-        let heard = (0..channels)
-            .filter(|&channel| self.options.muted_channels.unbounded_shr(channel.into()) & 1 == 0);
-        let channels =
-            heard.map(|channel| (format!("channel {:02}", channel + 1), Stem::Channel(channel)));
-        let has_effects = self.cue.setup.fx_bank.is_some() && !self.cue.events.is_empty();
-        let effects = has_effects.then(|| ("effects".to_owned(), Stem::Effects));
-        let reverb =
-            song.filter(|song| song.has_reverb()).map(|_| ("reverb".to_owned(), Stem::Reverb));
-        let part = |(name, stem): (String, Stem)| {
-            let mut part = self.clone();
-            part.options.stem = Some(stem);
-            part.metadata.title =
-                format!("{} ({name})", self.metadata.title).trim_start().to_owned();
-            (name, part)
-        };
-        channels.chain(effects).chain(reverb).map(part).collect()
+        let setup = &self.cue.setup;
+        let mut stems = Vec::new();
+        let channels = setup.song.as_ref().map_or(0, |song| song.channels.len() as u8);
+        for channel in 0..channels {
+            if !self.options.is_muted(channel) {
+                stems.push(self.stem(format!("channel {:02}", channel + 1), Stem::Channel(channel)));
+            }
+        }
+        if setup.fx_bank.is_some() && !self.cue.events.is_empty() {
+            stems.push(self.stem("effects".to_owned(), Stem::Effects));
+        }
+        if setup.song.as_ref().is_some_and(|song| song.has_reverb()) {
+            stems.push(self.stem("reverb".to_owned(), Stem::Reverb));
+        }
+        stems
+    }
+
+    fn stem(&self, name: String, stem: Stem) -> (String, Self) {
+        let mut part = self.clone();
+        part.options.stem = Some(stem);
+        part.metadata.title = format!("{} ({name})", self.metadata.title).trim_start().to_owned();
+        (name, part)
     }
 
     /// Writes the file, which appears under its name only when complete. Returns its seconds.
@@ -157,11 +98,14 @@ impl Recording {
             let mut file = OutputFile::create(path, overwrite)?;
             let written = self.encode(source, &mut file, progress)?;
             // A pipe or a device keeps the header that it was given.
-            if let Some(header) = written.better_header.filter(|_| file.is_regular()) {
+            if let Some(header) = written.better_header
+                && file.is_regular()
+            {
                 file.rewind()?;
                 file.write_all(&header)?;
             }
-            file.finish().map(|()| written.seconds)
+            file.finish()?;
+            Ok(written.seconds)
         };
         save(progress).map_err(|error: Error| error.in_file(path))
     }
@@ -173,16 +117,23 @@ impl Recording {
         Ok(written.seconds)
     }
 
-    /// Whatever fails here is no fault of the output's.
+    /// What to call the input in an error that is no fault of the output's.
+    fn input_name(&self) -> &str {
+        match &self.origin {
+            Some(origin) => origin,
+            None if self.metadata.title.is_empty() => "the recording",
+            None => &self.metadata.title,
+        }
+    }
+
     fn source(&self) -> Result<Source> {
         let (cue, options) = (&self.cue, &self.options);
+        self.format.check(self.depth, options.rate)?;
         let source = match self.format {
             Format::S8 => RawRenderer::new(cue, options).map(|it| Source::Raw(Box::new(it))),
             _ => Renderer::new(cue, options).map(|it| Source::Samples(Box::new(it))),
         };
-        let title = Some(&*self.metadata.title).filter(|title| !title.is_empty());
-        let origin = self.origin.as_deref().or(title).unwrap_or("the recording");
-        source.map_err(|error| error.in_file(origin))
+        source.map_err(|error| error.in_file(self.input_name()))
     }
 
     fn encode(
@@ -192,16 +143,45 @@ impl Recording {
         progress: Progress<'_>,
     ) -> Result<Written> {
         let renderer = match source {
-            Source::Raw(renderer) => return write_raw(*renderer, out, progress),
+            Source::Raw(renderer) => return self.write_raw(*renderer, out, progress),
             Source::Samples(renderer) => *renderer,
         };
         let seconds = renderer.total_samples() as f64 / f64::from(renderer.sample_rate());
-        let mut blocks = Blocks { renderer, progress };
+        let tags = Tags::new(self, &renderer);
+        let mut blocks = Blocks { renderer, progress, input_name: self.input_name() };
         let better_header = match self.format {
-            Format::Flac => Some(flac::write(&mut blocks, self.depth, &self.metadata, out)?),
-            _ => wav::write(&mut blocks, self.depth, &self.metadata, out).map(|()| None)?,
-        };
+            #[cfg(feature = "flac")]
+            Format::Flac => flac::write(&mut blocks, self.depth, &tags, out).map(Some),
+            #[cfg(feature = "opus")]
+            Format::Opus => opus::write(&mut blocks, &tags, out).map(|()| None),
+            #[cfg(feature = "vorbis")]
+            Format::Vorbis => vorbis::write(&mut blocks, &tags, out).map(|()| None),
+            #[cfg(feature = "mp3")]
+            Format::Mp3 => mp3::write(&mut blocks, &tags, out).map(|()| None),
+            _ => wav::write(&mut blocks, self.depth, &tags, out).map(|()| None),
+        }?;
         Ok(Written { seconds, better_header })
+    }
+
+    fn write_raw(
+        &self,
+        mut renderer: RawRenderer,
+        out: &mut dyn Write,
+        progress: Progress<'_>,
+    ) -> Result<Written> {
+        let total = renderer.total_frames();
+        let mut done = 0_u64;
+        while let Some(bytes) = renderer.next_frame() {
+            out.write_all(bytemuck::cast_slice(bytes))?;
+            done += 1;
+            if done.is_multiple_of(BLOCKS_PER_REPORT) {
+                progress(done as f64 / total as f64)?;
+            }
+        }
+        match renderer.fault() {
+            Some(fault) => Err(fault.clone().in_file(self.input_name())),
+            None => Ok(Written { seconds: total as f64 / FRAMES_PER_SECOND, better_header: None }),
+        }
     }
 }
 
@@ -217,41 +197,29 @@ struct Written {
     better_header: Option<Vec<u8>>,
 }
 
-fn write_raw(
-    mut renderer: RawRenderer,
-    out: &mut dyn Write,
-    progress: Progress<'_>,
-) -> Result<Written> {
-    let (total, mut done) = (renderer.total_frames(), 0_u64);
-    while let Some(bytes) = renderer.next_frame() {
-        out.write_all(bytemuck::cast_slice(bytes))?;
-        done += 1;
-        if done.is_multiple_of(BLOCKS_PER_REPORT) {
-            progress(done as f64 / total as f64)?;
-        }
-    }
-    Ok(Written { seconds: total as f64 / FRAMES_PER_SECOND, better_header: None })
-}
-
-const BLOCKS_PER_REPORT: u64 = 256;
-
 /// A renderer that reports how far it has got.
-struct Blocks<'a> {
+struct Blocks<'a, 'p> {
     renderer: Renderer,
-    progress: Progress<'a>,
+    progress: Progress<'p>,
+    input_name: &'a str,
 }
 
-impl Blocks<'_> {
-    fn for_each(&mut self, mut write: impl FnMut(&[f32]) -> io::Result<()>) -> Result<()> {
-        let total = (self.renderer.total_samples() * self.renderer.channels() as u64) as f64;
-        let (mut blocks, mut done) = (0_u64, 0);
+impl Blocks<'_, '_> {
+    fn for_each(&mut self, mut write: impl FnMut(&[f32]) -> Result<()>) -> Result<()> {
+        let total = self.renderer.total_samples() * self.renderer.channels() as u64;
+        let mut blocks = 0_u64;
+        let mut done = 0;
         while let Some(block) = self.renderer.next_block() {
             write(block)?;
-            (blocks, done) = (blocks + 1, done + block.len() as u64);
+            blocks += 1;
+            done += block.len();
             if blocks.is_multiple_of(BLOCKS_PER_REPORT) {
-                (self.progress)(done as f64 / total)?;
+                (self.progress)(done as f64 / total as f64)?;
             }
         }
-        Ok(())
+        match self.renderer.fault() {
+            Some(fault) => Err(fault.clone().in_file(self.input_name)),
+            None => Ok(()),
+        }
     }
 }
