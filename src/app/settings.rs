@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use toml_edit::DocumentMut;
+use toml_edit::{DocumentMut, Item};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::files::{self, Overwrite};
-use crate::mixer::Interpolation;
+use crate::mixer::{self, Interpolation};
 use crate::render::{MixerKind, RenderOptions};
-use crate::text;
+use crate::{files, stored, text};
 
 const FORMAT: u32 = 1;
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -36,7 +35,7 @@ pub struct Settings {
     pub stereo_width: Option<f64>,
     /// As [`RenderOptions::loops`].
     pub loops: Option<u32>,
-    /// As [`RenderOptions::fade`], in seconds.
+    /// As [`RenderOptions::usual_fade`], in seconds.
     pub fade: Option<f64>,
 }
 
@@ -60,18 +59,10 @@ impl Settings {
     }
 
     fn parse(text: &str) -> Result<Self> {
-        // The version comes first, since a later format may have keys that this one refuses.
-        let table: toml::Table =
-            toml::from_str(text).map_err(|error| Error::of_toml(text, &error))?;
-        if let Some(format) =
-            table.get("format").filter(|format| format.as_integer() != Some(FORMAT.into()))
-        {
-            return Err(Error::unsupported(format!(
-                "settings format {format}, but this gaxdeck reads format {FORMAT}"
-            )));
-        }
-        let settings: Self = toml::from_str(text).map_err(|error| Error::of_toml(text, &error))?;
-        settings.check().map(|()| settings)
+        stored::toml_format(text, "settings", FORMAT)?;
+        let settings: Self = stored::from_toml(text)?;
+        settings.check()?;
+        Ok(settings)
     }
 
     fn check(&self) -> Result<()> {
@@ -80,12 +71,14 @@ impl Settings {
             value: Option<T>,
             range: RangeInclusive<T>,
         ) -> Result<()> {
-            let Some(value) = value.filter(|value| !range.contains(value)) else { return Ok(()) };
-            Err(Error::malformed(format!(
-                "`{key}` must be from {} to {}, not {value}",
-                range.start(),
-                range.end()
-            )))
+            match value {
+                Some(value) if !range.contains(&value) => Err(Error::malformed(format!(
+                    "`{key}` must be from {} to {}, not {value}",
+                    range.start(),
+                    range.end()
+                ))),
+                _ => Ok(()),
+            }
         }
         within("buffer_ms", self.buffer_ms, Self::BUFFER_MS)?;
         within("stereo_width", self.stereo_width, 0.0..=1.0)?;
@@ -93,27 +86,34 @@ impl Settings {
         within("fade", self.fade, 0.0..=MAX_FADE_SECONDS)
     }
 
-    /// Writes the settings to a file, keeping its comments and its order.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+    /// Changes the settings in a file, and returns them. Only the keys that `change` alters are
+    /// written, so comments stay, and so does whatever another program has saved meanwhile.
+    pub fn edit(path: impl AsRef<Path>, change: impl FnOnce(&mut Self)) -> Result<Self> {
         let path = path.as_ref();
-        self.check()?;
-        // What cannot be understood must not be overwritten.
-        Self::open(path)?;
-        let mut document: DocumentMut = read(path)?.parse().map_err(Error::malformed)?;
-        let wanted = toml::to_string(&Self { format: Some(FORMAT), ..self.clone() })
-            .map_err(Error::request)?;
-        let wanted: DocumentMut = wanted.parse().map_err(Error::malformed)?;
-        document.retain(|key, _| wanted.contains_key(key));
-        for (key, item) in wanted.iter() {
-            let comments =
-                document.get(key).and_then(|old| old.as_value()).map(|old| old.decor().clone());
-            document[key] = item.clone();
-            if let Some((value, comments)) = document[key].as_value_mut().zip(comments) {
-                *value.decor_mut() = comments;
-            }
-        }
-        path.parent().map_or(Ok(()), files::create_folder)?;
-        files::write(path, document.to_string().as_bytes(), Overwrite::Replace)
+        let mut settings = Self::default();
+        let edit = |saved: Option<Vec<u8>>| {
+            let saved = saved.unwrap_or_default();
+            let text = text::decode(&saved);
+            // What cannot be understood must not be overwritten.
+            let old = Self::parse(&text)?;
+            settings = Self { format: Some(FORMAT), ..old.clone() };
+            change(&mut settings);
+            settings.check()?;
+            let mut document: DocumentMut = text.parse().map_err(Error::malformed)?;
+            write_changes(&old.to_document()?, &settings.to_document()?, &mut document);
+            Ok(document.to_string().into_bytes())
+        };
+        files::update(path, MAX_FILE_BYTES, "settings", edit)?;
+        Ok(settings)
+    }
+
+    /// Writes the settings to a file.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        Self::edit(path, |saved| *saved = Self { format: Some(FORMAT), ..self.clone() }).map(drop)
+    }
+
+    fn to_document(&self) -> Result<DocumentMut> {
+        toml::to_string(self).map_err(Error::request)?.parse().map_err(Error::malformed)
     }
 
     /// The default options with these settings applied.
@@ -124,9 +124,40 @@ impl Settings {
         options.studio.stereo_width =
             self.stereo_width.map_or(options.studio.stereo_width, |width| width as f32);
         options.loops = self.loops.unwrap_or(options.loops);
-        options.fade = self.fade.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        if let Some(Ok(fade)) = self.fade.map(Duration::try_from_secs_f64) {
+            options.usual_fade = fade;
+        }
         options
     }
+}
+
+/// Does to `document` what turns `old` into `new`.
+fn write_changes(old: &DocumentMut, new: &DocumentMut, document: &mut DocumentMut) {
+    document.retain(|key, _| new.contains_key(key));
+    for (key, item) in new.iter() {
+        if old.get(key).is_some_and(|old| old.to_string() == item.to_string()) {
+            continue;
+        }
+        let mut item = item.clone();
+        if let Some(saved) = document.get(key).and_then(Item::as_value)
+            && let Some(value) = item.as_value_mut()
+        {
+            *value.decor_mut() = saved.decor().clone();
+        }
+        document[key] = item;
+    }
+}
+
+/// Makes the mixers use the instructions that `GAXDECK_KERNEL` names, if it is set.
+pub(crate) fn choose_kernel() -> Result<()> {
+    const VARIABLE: &str = "GAXDECK_KERNEL";
+    let name = std::env::var_os(VARIABLE).unwrap_or_default();
+    if name.is_empty() {
+        return Ok(());
+    }
+    let name = name.to_string_lossy();
+    mixer::use_kernel(&name)
+        .map_err(|cause| Error::request(format!("{VARIABLE} is `{name}`, but {cause}")))
 }
 
 fn read(path: &Path) -> Result<String> {

@@ -19,6 +19,8 @@ enum MixerName {
     Exact,
     /// The same music at full quality, in stereo
     Studio,
+    /// The game's own driver, run as code
+    Cartridge,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -73,9 +75,11 @@ impl MixerArgs {
         options.mixer = match self.mixer {
             Some(MixerName::Exact) => MixerKind::Exact,
             Some(MixerName::Studio) => MixerKind::Studio,
+            Some(MixerName::Cartridge) => MixerKind::Cartridge,
             None if tunes_studio => MixerKind::Studio,
             None => options.mixer,
         };
+        options.mixer_is_chosen = self.chooses_mixer();
         options.studio.interpolation = match self.interpolation {
             Some(InterpolationName::Nearest) => Interpolation::Nearest,
             Some(InterpolationName::Linear) => Interpolation::Linear,
@@ -94,7 +98,7 @@ impl MixerArgs {
 
     /// Only exact playback at the song's own rate is sure to miss the holes in a trimmed set.
     pub(crate) fn warn_if_trimmed(&self, game: &Game, options: &RenderOptions) {
-        if game.is_trimmed() && (options.mixer != MixerKind::Exact || self.mixing_rate.is_some()) {
+        if game.is_trimmed() && (options.is_studio() || self.mixing_rate.is_some()) {
             let file = game.location();
             print::warning(format_args!(
                 "{}: this set is trimmed, so parts of its samples are missing and are filled in",
@@ -164,23 +168,21 @@ impl SoundArgs {
     pub(crate) fn options(&self) -> Result<RenderOptions> {
         let mut options = self.mixer.options()?;
         options.muted_channels = self.solo.map(|heard| !heard).or(self.mute).unwrap_or(0);
-        (options.ending, options.loops) = match self.loops {
-            loops if self.stop_at_end => (Ending::Stop, loops.unwrap_or(1)),
-            Some(loops) => (Ending::Fade, loops),
-            None => (Ending::Auto, options.loops),
-        };
+        if self.stop_at_end {
+            options.ending = Ending::Stop;
+            options.loops = self.loops.unwrap_or(1);
+        } else if let Some(loops) = self.loops {
+            options.ending = Ending::Fade;
+            options.loops = loops;
+        }
         options.length = self.frames.map(Length::Frames).or(self.length.map(Length::Time));
-        // The fade of the settings is for songs that are played out.
-        options.fade = self.fade.or(options.fade.filter(|_| options.length.is_none()));
+        options.fade = self.fade;
         options.start = self.start.unwrap_or_default();
         options.fade_in = self.fade_in.unwrap_or_default();
         Ok(options)
     }
 
-    /// As [`Self::options`], for a cue that has a length of its own and so no fade unless one is asked for.
     pub(crate) fn options_for_cue(&self) -> Result<RenderOptions> {
-        let mut options = self.options()?;
-        options.fade = self.fade;
-        Ok(options)
+        self.options()
     }
 }

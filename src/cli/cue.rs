@@ -11,6 +11,7 @@ use crate::{Error, ErrorKind, Result};
 
 use super::play;
 use super::save::{self, Named, SaveArgs};
+use crate::app::export::Existing;
 use crate::args::device::DeviceArgs;
 use crate::args::input;
 use crate::args::input::OpenArgs;
@@ -53,9 +54,7 @@ pub(crate) fn run(args: Args) -> Outcome {
     }
     let (cue, engine) = args.open().map_err(|error| error.in_file(&args.sheet))?;
     let name = args.sheet.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let options =
-        if cue.frames.is_some() { args.sound.options_for_cue() } else { args.sound.options() }?;
-    let mut recording = Recording::new(cue, options);
+    let mut recording = Recording::new(cue, args.sound.options()?);
     recording.origin = Some(args.sheet.display().to_string());
     if args.json {
         print::json(&serde_json::json!({ "returns": recording.cue.returns()? }))?;
@@ -75,7 +74,7 @@ pub(crate) fn run(args: Args) -> Outcome {
     let mut streams = [(Streams::Music, output), (Streams::Effects, fx_output)].into_iter();
     streams
         .clone()
-        .filter(|(_, path)| !path.is_dir())
+        .filter(|(_, path)| !path.is_dir() && args.save.existing() != Existing::Skip)
         .try_for_each(|(_, path)| args.save.overwrite().check(path))?;
     streams.try_for_each(|(streams, path)| {
         let mut recording = recording.clone();

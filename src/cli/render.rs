@@ -75,7 +75,7 @@ pub(crate) fn no_songs(game: &Game) -> Error {
 impl Args {
     fn named(&self, game: &Game, track: &Track, options: &RenderOptions) -> Named {
         let mut recording = album::recording(game, track, options);
-        if self.save.is_raw(Some(&*self.output).filter(|_| !self.all)) {
+        if self.save.is_raw(&self.output) {
             // The driver knows nothing of a minigsf's tags.
             recording.options.clone_from(options);
         }

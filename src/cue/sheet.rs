@@ -13,10 +13,9 @@ use crate::engine::{Flags, Params, Setup};
 use crate::error::{Error, Result};
 use crate::gax::{Contents, Driver, FxBank, Generation, Reader, Song};
 use crate::image::{Address, Image};
-use crate::{files, text};
+use crate::stored;
 
-const FORMAT: u64 = 1;
-const MAX_SHEET_BYTES: u64 = 16 << 20;
+const FORMAT: u32 = 1;
 const MAX_FRAMES: u64 = Cue::MAX_FRAMES;
 
 /// A cue sheet, read but not yet tied to the file that it names.
@@ -47,17 +46,6 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// Reads a sheet from a file. Its `image` is then relative to that file's folder.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let bytes = files::read(path, MAX_SHEET_BYTES, "a cue sheet")?;
-        let mut sheet = Self::parse(&text::decode(&bytes)).map_err(|error| error.in_file(path))?;
-        let beside = |image: PathBuf| path.parent().unwrap_or(Path::new("")).join(image);
-        sheet.image =
-            sheet.image.map(|image| if is_built_in(&image) { image } else { beside(image) });
-        Ok(sheet)
-    }
-
     /// Reads a sheet from its text.
     pub fn parse(json: &str) -> Result<Self> {
         // The version comes first, since a later format may have keys that this one refuses.
@@ -68,11 +56,7 @@ impl Sheet {
         }
         let Versioned { format } =
             serde_json::from_str(json).map_err(|error| parse_error(&error))?;
-        if let Some(format) = format.filter(|&format| format != FORMAT) {
-            return Err(Error::unsupported(format!(
-                "cue sheet format {format}, but this gaxdeck reads format {FORMAT}"
-            )));
-        }
+        stored::check_format("cue sheet", format, FORMAT)?;
         let sheet: Self = serde_json::from_str(json).map_err(|error| parse_error(&error))?;
         let last = sheet.events.iter().map(|event| event.frame).chain(sheet.frames).max();
         match last {
@@ -87,7 +71,7 @@ impl Sheet {
     pub fn of(cue: &Cue, image: impl Into<PathBuf>) -> Self {
         let Setup { song, fx_bank, params } = &cue.setup;
         Self {
-            format: Some(FORMAT),
+            format: Some(FORMAT.into()),
             about: IgnoredAny,
             image: Some(image.into()),
             driver: cue.driver().cloned(),
@@ -116,6 +100,10 @@ impl Sheet {
     /// The file that holds the music. Without one the sheet is for the built-in demo.
     pub fn image(&self) -> Option<&Path> {
         self.image.as_deref()
+    }
+
+    pub(crate) fn set_image(&mut self, image: PathBuf) {
+        self.image = Some(image);
     }
 
     /// The version that the sheet asks for. Open [`Self::image`] with it.
@@ -236,11 +224,6 @@ impl<'a> NamedSongs<'a> {
         self.by_address.insert(address, Arc::clone(&song));
         Ok(song)
     }
-}
-
-/// The built-in games have names, not places.
-fn is_built_in(image: &Path) -> bool {
-    image.to_str().is_some_and(|name| name.starts_with("demo:"))
 }
 
 impl Cue {

@@ -6,5 +6,6 @@ mod stem;
 pub(crate) mod studio;
 
 pub use exact::{ExactMixer, Mixed};
+pub use kernel::use_kernel;
 pub use stem::Stem;
 pub use studio::{Interpolation, StudioMixer, StudioOptions};

@@ -55,6 +55,16 @@ impl Renderer {
         Self::with_effects(cue, options, !cue.events.is_empty())
     }
 
+    /// As [`Self::new`], for a host that will make calls as the sound plays.
+    pub fn live(cue: &Cue, options: &RenderOptions) -> Result<Self> {
+        Self::with_effects(cue, options, true)
+    }
+
+    /// The most values that a block can have.
+    pub fn longest_block(&self) -> usize {
+        self.channels() * (self.sample_at(1.0) as usize + 64)
+    }
+
     /// `effects_may_play` is for cues that get calls as they go: only then is a second stream needed.
     pub(crate) fn with_effects(
         cue: &Cue,
@@ -198,6 +208,10 @@ impl Renderer {
     }
 }
 
+/// The state at one frame, made ahead so that a jump there costs nothing.
+#[derive(Debug)]
+pub(crate) struct Bookmark(Take);
+
 /// What live playback needs besides.
 #[cfg(feature = "playback")]
 impl Renderer {
@@ -214,6 +228,17 @@ impl Renderer {
     pub(crate) fn jump(&mut self, frame: u64) {
         self.take = self.checkpoints.take_at(frame, self.options.muted_channels);
         (self.position, self.first_heard) = (self.sample_at(frame as f64), 0);
+    }
+
+    pub(crate) fn bookmark(&self, frame: u64) -> Bookmark {
+        Bookmark(self.checkpoints.take_at(frame, 0))
+    }
+
+    pub(crate) fn jump_to(&mut self, bookmark: &mut Bookmark) {
+        std::mem::swap(&mut self.take, &mut bookmark.0);
+        self.take.engine_mut().set_muted_channels(self.options.muted_channels);
+        self.position = self.sample_at(self.take.frame() as f64);
+        self.first_heard = 0;
     }
 
     /// The frames in which the song plays on as the driver has it: no fade, and no halt.

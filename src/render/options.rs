@@ -179,6 +179,10 @@ impl Default for RenderOptions {
 }
 
 impl RenderOptions {
+    pub(crate) fn is_studio(&self) -> bool {
+        self.mixer == MixerKind::Studio
+    }
+
     pub(crate) fn is_muted(&self, channel: u8) -> bool {
         self.muted_channels.unbounded_shr(channel.into()) & 1 == 1
     }

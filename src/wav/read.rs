@@ -143,8 +143,9 @@ impl Format {
     fn mono(&self, data: &[u8]) -> Vec<f32> {
         // The standard puts a spare byte first and makes it 0. ALSA's recorder puts it last.
         let spare = self.stored_len - self.value_len;
-        let is_spare_first =
-            data.chunks_exact(self.stored_len).all(|sample| sample[..spare].iter().all(|&it| it == 0));
+        let is_spare_first = data
+            .chunks_exact(self.stored_len)
+            .all(|sample| sample[..spare].iter().all(|&it| it == 0));
         let skipped = if is_spare_first { spare } else { 0 };
         let mean = |frame: &[u8]| {
             let samples = frame.chunks_exact(self.stored_len);
@@ -211,7 +212,10 @@ mod tests {
     fn three_bytes_in_four_are_found_at_either_end() {
         for shift in [0, 8] {
             let data = VALUES.map(|value| (value << shift).to_le_bytes());
-            assert_holds_the_values(b"RIFF", &[&format_24(4), &chunk(b"data", data.as_flattened())]);
+            assert_holds_the_values(
+                b"RIFF",
+                &[&format_24(4), &chunk(b"data", data.as_flattened())],
+            );
         }
     }
 

@@ -61,7 +61,8 @@ impl Layout {
         if let Some(sampler) = sampler {
             after.extend(sampler.chunk(self.rate));
         }
-        let chunks = [b"WAVE", &*self.format_chunk(), tags, b"data", &data_len.to_le_bytes()].concat();
+        let chunks =
+            [b"WAVE", &*self.format_chunk(), tags, b"data", &data_len.to_le_bytes()].concat();
         let riff_len = data_len.checked_add(u32::try_from(chunks.len() + after.len()).ok()?)?;
         let before = [b"RIFF", &riff_len.to_le_bytes(), &*chunks].concat();
         Some((before, after))

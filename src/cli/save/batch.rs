@@ -1,92 +1,100 @@
-//! Writing audio files in parallel, with a progress bar.
+//! Running an export with a progress bar, and saying what came of it.
 
 use std::io::{self, BufWriter};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::export::audio::Recording;
-use crate::files::{self, Overwrite};
-use crate::{Error, Result, album};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use rayon::prelude::*;
 
-use crate::args::input;
+use crate::app::export::{self, AudioOptions, Existing, Export, Report};
 use crate::args::outcome::{Failure, Outcome};
 use crate::args::print;
+use crate::export::audio::Recording;
 use crate::text::time;
 
-/// The progress bar's steps for each file.
-const STEPS: f64 = 1000.0;
+const BAR_STEPS: u64 = 10_000;
+const PIPE_BUFFER_BYTES: usize = 64 << 10;
 
-pub(super) struct Job {
-    pub(super) path: PathBuf,
-    pub(super) recording: Recording,
+/// What to do about files that exist.
+#[derive(Debug, Clone, Copy, clap::Args)]
+pub(crate) struct ExistingArgs {
+    /// Replace files that exist
+    #[arg(short, long)]
+    force: bool,
+    /// Leave files that exist and write the rest, to go on with an interrupted batch
+    #[arg(long, conflicts_with = "force")]
+    skip_existing: bool,
 }
 
-/// Nothing is written if any name is taken. After that, one file's failure does not stop the others.
-pub(super) fn write(
-    jobs: &[Job],
-    output: &Path,
-    playlist: Option<&Path>,
-    overwrite: Overwrite,
-) -> Outcome {
-    jobs.iter().map(|job| &*job.path).chain(playlist).try_for_each(|path| overwrite.check(path))?;
-    let bar = progress_bar(jobs.len());
-    let results: Vec<Result<f64>> =
-        jobs.par_iter().with_max_len(1).map(|job| job.write(overwrite, &bar)).collect();
-    drop(bar);
+impl ExistingArgs {
+    pub(crate) fn existing(self) -> Existing {
+        match (self.force, self.skip_existing) {
+            (true, _) => Existing::Replace,
+            (_, true) => Existing::Skip,
+            _ => Existing::Refuse,
+        }
+    }
+}
 
-    let (mut written, mut any_failed) = (Vec::new(), false);
-    for (job, result) in jobs.iter().zip(results) {
-        any_failed |= input::failed(
-            result.map(|seconds| written.push((job, seconds))).map_err(Failure::Error),
-        )?;
+/// `output` is what the user named, for the closing line.
+pub(crate) fn run(export: Export, existing: Existing, output: &Path) -> Outcome {
+    let bar = progress_bar();
+    let report = export.run(existing, &|_, done| {
+        bar.set_position((done * BAR_STEPS as f64) as u64);
+        Ok(())
+    });
+    drop(bar);
+    let report = report?;
+    for failure in &report.failures {
+        print::failure(failure);
     }
-    if let Some(path) = playlist.filter(|_| !written.is_empty()) {
-        let entries = written.iter().filter_map(|(job, seconds)| {
-            Some((job.path.file_name()?.to_str()?, &job.recording.metadata, *seconds))
-        });
-        files::write(path, album::playlist(entries).as_bytes(), overwrite)?;
+    for file in &report.written {
+        for loss in &file.losses {
+            print::note(format_args!("{}: {loss}", file.path.display()));
+        }
     }
-    let length = time::clock(written.iter().map(|(_, seconds)| seconds).sum());
-    match written[..] {
+    summarise(&report, output);
+    if report.failures.is_empty() { Ok(()) } else { Err(Failure::Reported) }
+}
+
+fn summarise(report: &Report, output: &Path) {
+    let seconds: f64 = report.written.iter().map(|file| file.seconds).sum();
+    let length = if seconds > 0.0 { format!(" ({})", time::clock(seconds)) } else { String::new() };
+    let settings = with_settings(&report.settings);
+    match &report.written[..] {
         [] => {}
-        [(job, _)] => print::note(format_args!("Wrote {} ({length})", job.path.display())),
-        _ => print::note(format_args!(
-            "Wrote {} ({length}) for {}",
-            print::counted(written.len(), "file"),
+        [file] => print::note(format_args!("Wrote {}{length}{settings}", file.path.display())),
+        files => print::note(format_args!(
+            "Wrote {}{length} for {}{settings}",
+            print::counted(files.len(), "file"),
             output.display()
         )),
     }
-    if any_failed { Err(Failure::Reported) } else { Ok(()) }
-}
-
-impl Job {
-    fn write(&self, overwrite: Overwrite, bar: &ProgressBar) -> Result<f64> {
-        let mut shown = 0;
-        let mut show = |done: f64| {
-            let steps = (done * STEPS) as u64;
-            bar.inc(steps.saturating_sub(std::mem::replace(&mut shown, steps)));
-            Ok(())
-        };
-        let seconds = self.recording.save(&self.path, overwrite, &mut show);
-        show(1.0).and(seconds)
+    if report.skipped > 0 {
+        print::note(format_args!("Skipped {}", print::counted(report.skipped, "existing file")));
     }
 }
 
-/// Drawn only on a terminal, and gone when dropped.
-fn progress_bar(files: usize) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("Rendering {wide_bar:.cyan/dim} {percent:>3}%  {eta:>3}");
-    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("━╸─");
-    ProgressBar::new(files as u64 * STEPS as u64)
-        .with_style(style)
-        .with_finish(ProgressFinish::AndClear)
+fn with_settings(settings: &[String]) -> String {
+    if settings.is_empty() { String::new() } else { format!(" with {}", settings.join(", ")) }
 }
 
-pub(super) fn to_stdout(recording: &Recording) -> Outcome {
+/// Drawn only on a terminal, and gone when dropped.
+fn progress_bar() -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("Writing {wide_bar:.cyan/dim} {percent:>3}%  {eta:>3}")
+            .expect("the template is valid")
+            .progress_chars("━╸─");
+    ProgressBar::new(BAR_STEPS).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+/// Says nothing, unless a setting has changed the sound.
+pub(super) fn to_stdout(recording: Recording, audio: &AudioOptions) -> Outcome {
     print::refuse_terminal()?;
-    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
-    let name_it = |error: Error| error.in_file("standard output");
-    recording.write_to(&mut out, &mut |_| Ok(())).map_err(name_it)?;
+    let mut out = BufWriter::with_capacity(PIPE_BUFFER_BYTES, io::stdout().lock());
+    let (seconds, settings) = export::stream(recording, audio, &mut out)
+        .map_err(|error| error.in_file("standard output"))?;
+    if !settings.is_empty() {
+        print::note(format_args!("Wrote {}{}", time::clock(seconds), with_settings(&settings)));
+    }
     Ok(())
 }

@@ -2,26 +2,44 @@
 
 mod batch;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::export::audio::{Depth, Format, Normalization, Recording};
-use crate::files::{self, Overwrite};
-use crate::render::Rate;
-use crate::text::FileNames;
 use clap::ValueEnum;
 
-use crate::args::outcome::{Failure, Outcome};
-use batch::Job;
+pub(crate) use crate::app::export::Named;
+pub(crate) use batch::{ExistingArgs, run};
 
-/// Kinds of audio file that a user may ask for by an extension, and would be sorry to get as WAV.
-const FOREIGN_EXTENSIONS: [&str; 7] = ["mp3", "ogg", "opus", "m4a", "aac", "aif", "aiff"];
+use crate::app::export::{AudioOptions, Existing, Export};
+use crate::app::kinds;
+use crate::args::outcome::{Failure, Outcome};
+use crate::export::audio::{Cover, Depth, Format, Metadata, Normalization};
+use crate::files::Overwrite;
+use crate::render::{Rate, RenderOptions};
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
 enum FormatName {
     Wav,
     Flac,
+    Opus,
+    /// Ogg Vorbis
+    #[value(alias = "vorbis")]
+    Ogg,
+    Mp3,
     /// The driver's own signed bytes at its own rate, without gain or fade
     S8,
+}
+
+impl From<FormatName> for Format {
+    fn from(name: FormatName) -> Self {
+        match name {
+            FormatName::Wav => Self::Wav,
+            FormatName::Flac => Self::Flac,
+            FormatName::Opus => Self::Opus,
+            FormatName::Ogg => Self::Vorbis,
+            FormatName::Mp3 => Self::Mp3,
+            FormatName::S8 => Self::S8,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -39,7 +57,7 @@ enum DepthName {
 enum NormalizationName {
     /// The highest sample at -1 dBFS
     Peak,
-    /// -18 LUFS, or less if that would clip
+    /// -18 LUFS, or less if the peaks need it
     Loudness,
 }
 
@@ -48,23 +66,31 @@ enum NormalizationName {
 #[command(next_help_heading = "Audio files")]
 pub(crate) struct SaveArgs {
     /// The kind of file [default: by the extension, or wav]
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, ignore_case = true)]
     format: Option<FormatName>,
     /// The sample rate in Hz, or `native` for the driver's own [default: 48000]
     #[arg(long, value_name = "HZ|native", value_parser = rate)]
     rate: Option<Rate>,
-    /// Bits per sample [default: 16]
+    /// Bits per sample, for WAV and FLAC [default: 16]
     #[arg(long, value_enum)]
     bits: Option<DepthName>,
     /// One gain for all files, so that they keep their levels among themselves
     #[arg(long, value_enum, value_name = "BY")]
     normalize: Option<NormalizationName>,
+    /// Tag each file with its track and album gain
+    #[arg(long)]
+    replaygain: bool,
+    /// Set a tag, such as year=2003, or remove it with no value. May be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = tag)]
+    tag: Vec<(String, String)>,
+    /// Put this PNG or JPEG picture in each file, as its front cover
+    #[arg(long, value_name = "FILE")]
+    cover: Option<PathBuf>,
     /// One file for each channel, and one for the reverb
     #[arg(long)]
     stems: bool,
-    /// Replace files that exist
-    #[arg(short, long)]
-    force: bool,
+    #[command(flatten)]
+    existing: ExistingArgs,
 }
 
 fn rate(text: &str) -> Result<Rate, String> {
@@ -76,10 +102,10 @@ fn rate(text: &str) -> Result<Rate, String> {
     }
 }
 
-/// A recording, and the name that it should have in a folder.
-pub(crate) struct Named {
-    pub(crate) name: String,
-    pub(crate) recording: Recording,
+fn tag(text: &str) -> Result<(String, String), String> {
+    let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE, like genre=Chiptune")?;
+    Metadata::default().set(key, value).map_err(|error| error.to_string())?;
+    Ok((key.to_owned(), value.to_owned()))
 }
 
 pub(crate) fn is_stdout(path: &Path) -> bool {
@@ -95,124 +121,119 @@ fn names_folder(path: &Path) -> bool {
     path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
 }
 
+fn usage(message: impl ToString) -> Failure {
+    Failure::Usage(message.to_string())
+}
+
+/// Refuses a place for several files that is, or is named like, one file.
+pub(crate) fn require_folder(path: &Path) -> Outcome {
+    if is_stdout(path) {
+        return Err(usage("several files need a folder, not standard output"));
+    }
+    if names_folder(path) {
+        return Ok(());
+    }
+    if let Some(format) = Format::of_path(path) {
+        return Err(usage(format_args!(
+            "several files need a folder, but {} names one {format} file: try `--format {} -o {}`",
+            path.display(),
+            format.extension(),
+            path.with_extension("").display()
+        )));
+    }
+    kinds::require(path, &[]).map_err(usage)
+}
+
 impl SaveArgs {
+    pub(crate) fn existing(&self) -> Existing {
+        self.existing.existing()
+    }
+
     pub(crate) fn overwrite(&self) -> Overwrite {
-        Overwrite::replace_if(self.force)
+        self.existing().overwrite()
     }
 
-    /// Whether [`Self::save_one`] would write the driver's own bytes to `file`, or else
-    /// [`Self::save_all`] to a folder.
-    pub(crate) fn is_raw(&self, file: Option<&Path>) -> bool {
-        matches!(self.format(file.filter(|file| !names_folder(file))), Ok(Format::S8))
+    /// Whether what goes to `output`, a file or a folder, is the driver's own bytes.
+    pub(crate) fn is_raw(&self, output: &Path) -> bool {
+        let by_name = if names_folder(output) { None } else { Format::of_path(output) };
+        self.format.map(Format::from).or(by_name) == Some(Format::S8)
     }
 
-    /// The format, given the name of the one file that is being written, if there is just one.
-    fn format(&self, file: Option<&Path>) -> Outcome<Format> {
-        let chosen = self.format.map(|name| match name {
-            FormatName::Wav => Format::Wav,
-            FormatName::Flac => Format::Flac,
-            FormatName::S8 => Format::S8,
-        });
-        let format = chosen.or(file.and_then(Format::of_path));
-        if let Some(extension) = file.and_then(extension)
-            && format.is_none()
-            && FOREIGN_EXTENSIONS.contains(&&*extension)
-        {
-            return Err(Failure::Usage(format!(
-                ".{extension} files are not written: use .wav or .flac, or pipe `-o -` to an encoder"
-            )));
+    /// The form of the one `file`, or else of the files of a folder.
+    fn audio(&self, file: Option<&Path>) -> Outcome<AudioOptions> {
+        let by_name = file.and_then(Format::of_path);
+        let format = self.format.map(Format::from).or(by_name).unwrap_or_default();
+        if let Some(file) = file {
+            check_name(file, format)?;
         }
-        let shaped = matches!(self.rate, Some(Rate::Hz(_)))
+        let depth = match self.bits {
+            None | Some(DepthName::Int16) => Depth::Int16,
+            Some(DepthName::Int24) => Depth::Int24,
+            Some(DepthName::Float32) => Depth::Float32,
+        };
+        self.check_options_apply(format)?;
+        format.check(depth, self.rate.unwrap_or(RenderOptions::default().rate)).map_err(usage)?;
+        Ok(AudioOptions {
+            format,
+            rate: self.rate,
+            depth,
+            normalize: self.normalize.map(|by| match by {
+                NormalizationName::Peak => Normalization::Peak,
+                NormalizationName::Loudness => Normalization::Loudness,
+            }),
+            stems: self.stems,
+            tags: self.tag.clone(),
+            cover: self.cover.as_ref().map(Cover::open).transpose()?,
+            replay_gain: self.replaygain,
+        })
+    }
+
+    fn check_options_apply(&self, format: Format) -> Outcome {
+        let is_shaped = matches!(self.rate, Some(Rate::Hz(_)))
             || self.bits.is_some()
             || self.normalize.is_some();
-        match format.unwrap_or_default() {
-            Format::S8 if shaped => Err(Failure::Usage(
-                "s8 is the driver's own bytes: --rate, --bits and --normalize do not apply".into(),
-            )),
-            Format::Flac if matches!(self.bits, Some(DepthName::Float32)) => {
-                Err(Failure::Usage("FLAC holds 16 or 24 bits; --bits 32 needs WAV".into()))
-            }
-            format => Ok(format),
+        let is_tagged = self.replaygain || !self.tag.is_empty() || self.cover.is_some();
+        if format == Format::S8 && is_shaped {
+            return Err(usage(
+                "s8 is the driver's own bytes: --rate, --bits and --normalize do not apply",
+            ));
         }
+        if format == Format::S8 && is_tagged {
+            return Err(usage("s8 has no tags: --tag, --cover and --replaygain do not apply"));
+        }
+        if format.is_lossy() && self.bits.is_some() {
+            return Err(usage(format_args!("--bits is for WAV and FLAC, not for {format}")));
+        }
+        Ok(())
     }
 
-    fn prepare<'a>(&self, recordings: impl IntoIterator<Item = &'a mut Recording>, format: Format) {
-        let mut recordings: Vec<_> = recordings.into_iter().collect();
-        for recording in &mut recordings {
-            recording.format = format;
-            recording.options.rate = self.rate.unwrap_or(recording.options.rate);
-            recording.depth = match self.bits {
-                None | Some(DepthName::Int16) => Depth::Int16,
-                Some(DepthName::Int24) => Depth::Int24,
-                Some(DepthName::Float32) => Depth::Float32,
-            };
-        }
-        let Some(by) = self.normalize else { return };
-        let by = match by {
-            NormalizationName::Peak => Normalization::Peak,
-            NormalizationName::Loudness => Normalization::Loudness,
-        };
-        let gain = by.gain(recordings.iter().map(|recording| &**recording));
-        recordings.iter_mut().for_each(|recording| recording.options.gain *= gain);
-    }
-
-    /// Writes one recording to a file, into a folder that exists, or to standard output for `-`.
-    pub(crate) fn save_one(&self, Named { name, mut recording }: Named, output: &Path) -> Outcome {
+    /// Writes one recording to a file, into a folder, or to standard output for `-`.
+    pub(crate) fn save_one(&self, named: Named, output: &Path) -> Outcome {
         if names_folder(output) || (self.stems && Format::of_path(output).is_none()) {
-            return self.save_all(vec![Named { name, recording }], output, None);
+            return self.save_all(vec![named], output, None);
         }
-        let format = self.format(Some(output))?;
-        self.prepare([&mut recording], format);
+        let audio = self.audio(Some(output))?;
         if is_stdout(output) {
-            return batch::to_stdout(&recording);
+            return batch::to_stdout(named.recording, &audio);
         }
-        let beside = |(part, recording): (String, Recording)| {
-            let mut name = output.file_stem().unwrap_or_default().to_owned();
-            name.push(format!(" - {part}.{}", format.extension()));
-            Job { path: output.with_file_name(name), recording }
-        };
-        let jobs = if self.stems {
-            recording.stems().into_iter().map(beside).collect()
-        } else {
-            vec![Job { path: output.to_owned(), recording }]
-        };
-        batch::write(&jobs, output, None, self.overwrite())
+        run(Export::file(named.recording, output, &audio), self.existing(), output)
     }
 
-    /// Writes recordings into a folder, in parallel, with a playlist if that is given a name.
-    pub(crate) fn save_all(
-        &self,
-        mut all: Vec<Named>,
-        folder: &Path,
-        playlist: Option<&str>,
-    ) -> Outcome {
-        if is_stdout(folder) {
-            return Err(Failure::Usage("several files need a folder, not standard output".into()));
-        }
-        let format = self.format(None)?;
-        self.prepare(all.iter_mut().map(|named| &mut named.recording), format);
-        let mut names = FileNames::default();
-        let mut job = |name: &str, recording: Recording| Job {
-            path: folder.join(format!("{}.{}", names.unique(name), format.extension())),
-            recording,
-        };
-        let mut jobs = Vec::new();
-        for Named { name, recording } in all {
-            if self.stems {
-                jobs.extend(
-                    recording
-                        .stems()
-                        .into_iter()
-                        .map(|(part, stem)| job(&format!("{name} - {part}"), stem)),
-                );
-            } else {
-                jobs.push(job(&name, recording));
-            }
-        }
-        let playlist = playlist.filter(|_| !self.stems && format != Format::S8);
-        let playlist =
-            playlist.map(|name| folder.join(format!("{}.m3u8", FileNames::default().unique(name))));
-        files::create_folder(folder)?;
-        batch::write(&jobs, folder, playlist.as_deref(), self.overwrite())
+    /// Writes recordings into a folder, in parallel, with a playlist if they are a named `album`.
+    pub(crate) fn save_all(&self, all: Vec<Named>, folder: &Path, album: Option<&str>) -> Outcome {
+        require_folder(folder)?;
+        run(Export::folder(all, folder, album, &self.audio(None)?), self.existing(), folder)
+    }
+}
+
+/// A file is what its extension says.
+fn check_name(file: &Path, format: Format) -> Outcome {
+    let fits = extension(file).is_some_and(|found| format.extensions().contains(&&*found));
+    match Format::of_path(file) {
+        Some(other) if !fits => Err(usage(format_args!(
+            "{} names a file of {other}, but --format asks for {format}",
+            file.display()
+        ))),
+        _ => kinds::require(file, format.extensions()).map_err(usage),
     }
 }

@@ -138,7 +138,8 @@ impl Stream {
             | u64::from(self.bits - 1) << 36
             | self.samples;
         let shape = shape.to_be_bytes();
-        [&frame_samples[..], &frame_samples, &unknown_frame_sizes, &shape, &summary.checksum].concat()
+        [&frame_samples[..], &frame_samples, &unknown_frame_sizes, &shape, &summary.checksum]
+            .concat()
     }
 
     fn seek_table(&self, summary: &Summary) -> Vec<u8> {

@@ -85,7 +85,9 @@ impl Metadata {
             "copyright" => self.copyright = value.into(),
             "comment" => self.comment = value.into(),
             "ripper" | "gsfby" => self.ripper = value.into(),
-            "track" | "tracknumber" => set_pair(key, value, &mut self.track, &mut self.track_total)?,
+            "track" | "tracknumber" => {
+                set_pair(key, value, &mut self.track, &mut self.track_total)?
+            }
             "disc" | "discnumber" => set_pair(key, value, &mut self.disc, &mut self.disc_total)?,
             "tracktotal" | "totaltracks" => self.track_total = number(key, value)?,
             "disctotal" | "totaldiscs" => self.disc_total = number(key, value)?,

@@ -66,7 +66,8 @@ impl Recording {
         let channels = setup.song.as_ref().map_or(0, |song| song.channels.len() as u8);
         for channel in 0..channels {
             if !self.options.is_muted(channel) {
-                stems.push(self.stem(format!("channel {:02}", channel + 1), Stem::Channel(channel)));
+                stems
+                    .push(self.stem(format!("channel {:02}", channel + 1), Stem::Channel(channel)));
             }
         }
         if setup.fx_bank.is_some() && !self.cue.events.is_empty() {

@@ -24,7 +24,11 @@ fn refused(error: opus::Error) -> Error {
     Error::request(error).during("the Opus encoder refused")
 }
 
-pub(super) fn write(blocks: &mut Blocks<'_, '_>, tags: &Tags<'_>, out: &mut dyn Write) -> Result<()> {
+pub(super) fn write(
+    blocks: &mut Blocks<'_, '_>,
+    tags: &Tags<'_>,
+    out: &mut dyn Write,
+) -> Result<()> {
     let channels = blocks.renderer.channels();
     let (layout, bitrate) = match channels {
         1 => (Channels::Mono, MONO_BITRATE),

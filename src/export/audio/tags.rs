@@ -152,7 +152,8 @@ impl<'a> Tags<'a> {
         let mut list = RiffInfoList::new();
         for (name, value) in &self.fields {
             // Of the two names for the track, this is the one that Windows reads.
-            let id = if name == "TRACKNUMBER" { Some("ITRK") } else { name_in(TagType::RiffInfo, name) };
+            let id =
+                if name == "TRACKNUMBER" { Some("ITRK") } else { name_in(TagType::RiffInfo, name) };
             if let Some(id) = id {
                 list.insert(id.to_owned(), value.clone());
             }

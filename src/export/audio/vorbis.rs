@@ -19,7 +19,11 @@ fn refused(error: VorbisError) -> Error {
     }
 }
 
-pub(super) fn write(blocks: &mut Blocks<'_, '_>, tags: &Tags<'_>, out: &mut dyn Write) -> Result<()> {
+pub(super) fn write(
+    blocks: &mut Blocks<'_, '_>,
+    tags: &Tags<'_>,
+    out: &mut dyn Write,
+) -> Result<()> {
     let channels = blocks.renderer.channels();
     let mut encoder = VorbisEncoderBuilder::new_with_serial(
         NonZero::new(blocks.renderer.sample_rate()).expect("a renderer has a rate"),

@@ -90,7 +90,7 @@ impl ExactMixer {
     /// If the variable `GAXDECK_KERNEL` is set to anything but `scalar`, `portable` or, where the
     /// processor has it, `avx2`. All give the same bytes.
     pub fn new(engine: &Engine) -> Result<Self> {
-        let fetcher = Fetcher::new(Instructions::chosen()?.kernel());
+        let fetcher = Fetcher::new(Instructions::chosen().kernel());
         Ok(Self {
             bus: Bus {
                 sums: Box::new(Aligned([0; MAX_SAMPLES])),

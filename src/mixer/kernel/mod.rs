@@ -5,12 +5,30 @@ pub(super) mod avx2;
 mod portable;
 mod scalar;
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use crate::error::{Error, Result};
 
-/// The variable that forces a kernel.
-const CHOICE: &str = "GAXDECK_KERNEL";
+/// What [`use_kernel`] has asked for.
+static FORCED: OnceLock<Instructions> = OnceLock::new();
+
+/// Makes every mixer from now on use `scalar`, `portable` or `avx2` instructions, and not the
+/// fastest that this processor has. It is for comparisons: the exact mixers' bytes stay the same.
+///
+/// # Errors
+/// If this processor has no such kernel, or another was asked for before.
+pub fn use_kernel(name: &str) -> Result<()> {
+    let available = Instructions::available();
+    let Some(&wanted) = available.iter().find(|it| name.eq_ignore_ascii_case(it.name())) else {
+        let names: Vec<_> = available.iter().map(|it| it.name()).collect();
+        let names = names.join(", ");
+        return Err(Error::request(format!("this processor has: {names}")));
+    };
+    if *FORCED.get_or_init(|| wanted) != wanted {
+        return Err(Error::request("the kernel can be chosen only once"));
+    }
+    Ok(())
+}
 
 /// The samples that a kernel may handle in one go. Buffers are padded to this.
 pub(super) const BLOCK: usize = 32;
@@ -52,24 +70,10 @@ impl Instructions {
         vec![Self::Scalar, Self::Portable]
     }
 
-    /// The fastest, or the one that `GAXDECK_KERNEL` names.
-    pub(crate) fn chosen() -> Result<Self> {
-        static CHOSEN: LazyLock<Result<Instructions>> = LazyLock::new(|| {
-            let available = Instructions::available();
-            let wanted = std::env::var_os(CHOICE).filter(|name| !name.is_empty());
-            let fits = |it: &&Instructions| {
-                wanted.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(it.name()))
-            };
-            available.iter().rfind(fits).copied().ok_or_else(|| {
-                let names: Vec<_> = available.iter().map(|it| it.name()).collect();
-                let (wanted, names) = (wanted.unwrap_or_default(), names.join(", "));
-                Error::request(format!(
-                    "{CHOICE} is `{}`, but this processor has: {names}",
-                    wanted.display()
-                ))
-            })
-        });
-        CHOSEN.clone()
+    /// The fastest, unless [`use_kernel`] has named another.
+    pub(crate) fn chosen() -> Self {
+        let fastest = || Self::available().pop().unwrap_or(Self::Portable);
+        FORCED.get().copied().unwrap_or_else(fastest)
     }
 
     fn name(self) -> &'static str {

@@ -108,7 +108,7 @@ impl StudioMixer {
                 "the stereo width must be from 0 to 1, not {stereo_width}"
             )));
         }
-        let kernel = kernel::for_instructions(Instructions::chosen()?);
+        let kernel = kernel::for_instructions(Instructions::chosen());
         let (ramps, longest) = (RampLengths::new(rate_hz), Timing::of(0, rate_hz).len + 1);
         Ok(Self {
             rate_hz,

@@ -1,5 +1,7 @@
 //! What a listener can choose about the studio sound.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 /// How the studio mixer reads between a sample's bytes.
@@ -14,6 +16,16 @@ pub enum Interpolation {
     /// Band-limited at every pitch.
     #[default]
     Sinc,
+}
+
+impl fmt::Display for Interpolation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Nearest => "nearest",
+            Self::Linear => "linear",
+            Self::Sinc => "sinc",
+        })
+    }
 }
 
 /// The settings of a [`StudioMixer`](super::StudioMixer).

@@ -63,7 +63,13 @@ impl Lame {
         // read: lame.h declares it `const`.
         let len = unsafe {
             if self.is_stereo {
-                sys::lame_encode_buffer_interleaved_ieee_float(state, input, count / 2, output, room)
+                sys::lame_encode_buffer_interleaved_ieee_float(
+                    state,
+                    input,
+                    count / 2,
+                    output,
+                    room,
+                )
             } else {
                 sys::lame_encode_buffer_ieee_float(state, input, input, count, output, room)
             }

@@ -14,7 +14,11 @@ const MAX_BYTES_IN_MEMORY: usize = 16 << 20;
 
 /// Only the first frame tells players the length and how to play without a gap, and LAME makes it
 /// last. So the frames are held back, and a pipe gets as good a file as a disk does.
-pub(super) fn write(blocks: &mut Blocks<'_, '_>, tags: &Tags<'_>, out: &mut dyn Write) -> Result<()> {
+pub(super) fn write(
+    blocks: &mut Blocks<'_, '_>,
+    tags: &Tags<'_>,
+    out: &mut dyn Write,
+) -> Result<()> {
     let mut lame = Lame::new(blocks.renderer.sample_rate(), blocks.renderer.channels())?;
     let mut frames = tempfile::spooled_tempfile(MAX_BYTES_IN_MEMORY);
     blocks.for_each(|block| Ok(frames.write_all(lame.encode(block)?)?))?;
