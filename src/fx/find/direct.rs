@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::code::{Function, Place, Term};
 use super::evidence::Evidence;
 use super::tables::Search;
+use crate::cartridge::code::{Function, Place, Term};
 
 const MIN_CALLS: usize = 8;
 const MIN_DISTINCT: usize = 5;

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use memchr::memmem;
 
-use super::code::{Call, Function, Place, Program, Term, Value, is_ram};
 use super::evidence::Evidence;
+use crate::cartridge::code::{Call, Function, Place, Program, Term, Value, is_ram};
 use crate::image::{Address, Image};
 
 /// The offsets of the effect bank's address in the start-up parameters, before 3.05 and since.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::code::{Program, is_rom};
+use crate::cartridge::code::{Program, is_rom};
 use crate::fx::{Table, TableLayout};
 use crate::gax::FxBank;
 use crate::image::{Address, Image};

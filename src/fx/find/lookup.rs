@@ -1,7 +1,9 @@
 //! From a value that the code loads to the layout of the table that it loads it from.
 
-use super::code::{Call, Fact, Function, Part, Program, Term, TermId, Value, is_ram, is_rom};
 use super::driver::{self, EntryPoint};
+use crate::cartridge::code::{
+    Call, Fact, Function, Part, Program, Term, TermId, Value, Width, is_ram, is_rom,
+};
 use crate::fx::{Field, FieldType, GameNumber, Table, TableLayout};
 use crate::image::Address;
 
@@ -33,7 +35,7 @@ impl Column {
         let Term::Load { address, kind } = terms.get(load) else { return None };
         let scale = (factor != 1).then_some(factor.cast_signed());
         let add = (value.constant != 0).then_some(value.constant.cast_signed());
-        let field = Field { mask, scale, add, ..Field::new(0, kind) };
+        let field = Field { mask, scale, add, ..Field::new(0, field_type(kind)) };
         address.is_indexed().then_some(Self { address, field, term })
     }
 
@@ -59,6 +61,16 @@ impl Column {
         let offset = self.address.constant.wrapping_sub(other.address.constant).cast_signed();
         let is_another = offset != 0 || self.field.mask != other.field.mask;
         (plain(self.address) == plain(other.address) && is_another).then_some(offset)
+    }
+}
+
+fn field_type(width: Width) -> FieldType {
+    match width {
+        Width::U8 => FieldType::U8,
+        Width::S8 => FieldType::S8,
+        Width::U16 => FieldType::U16,
+        Width::S16 => FieldType::S16,
+        Width::U32 => FieldType::U32,
     }
 }
 

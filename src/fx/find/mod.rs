@@ -5,7 +5,6 @@
 //! much the call looks like the driver's ([`driver`]), how its function is used, and how its data
 //! fits the bank ([`extent`]).
 
-mod code;
 mod direct;
 mod driver;
 mod evidence;
@@ -17,13 +16,14 @@ use std::fmt;
 
 use serde::Serialize;
 
-use self::code::Program;
 use self::direct::Direct;
 use self::driver::Driver;
 use self::extent::Surroundings;
 use self::tables::{Proposal, Search};
 use super::TableLayout;
-use crate::gax::FxBank;
+use crate::cartridge::Spans;
+use crate::cartridge::code::{self, Program};
+use crate::gax::{self, FxBank};
 use crate::image::Image;
 
 const MAX_CANDIDATES: usize = 5;
@@ -80,7 +80,7 @@ pub struct Finding {
 /// Searches the code and data of `image` for the table that a game keeps in front of `fx`.
 pub fn find(image: &Image, fx: &FxBank) -> Finding {
     let mut driver = Driver::by_signature(image);
-    let program = Program::read(image, &driver.anchors(image, fx.address));
+    let program = Program::read(image, &driver.anchors(image, fx.address), &gax_data(image));
     driver.learn(&program, fx.address);
     let search =
         Search { program: &program, driver: &driver, data: &Surroundings::new(&program, fx) };
@@ -102,6 +102,13 @@ pub fn find(image: &Image, fx: &FxBank) -> Finding {
     }
     let best = proposals.into_iter().take(MAX_CANDIDATES);
     Finding { verdict, candidates: best.map(|proposal| proposal.candidate).collect(), evidence }
+}
+
+/// Samples and patterns hold every byte, so some of them read as functions.
+fn gax_data(image: &Image) -> Spans {
+    // An image over the scan's limits is searched whole.
+    let contents = gax::scan(image, None).unwrap_or_default();
+    Spans::of_gax_data(&contents)
 }
 
 /// Best first, and each table once.

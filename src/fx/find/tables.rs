@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Candidate;
-use super::code::{Callers, Function, Place, Program, Term, is_ram, is_rom};
 use super::driver::Driver;
 use super::evidence::Evidence;
 use super::extent::{Fit, Surroundings};
 use super::lookup::{self, Column, Lookup, Origin, Settings};
+use crate::cartridge::code::{Callers, Function, Place, Program, Term, is_ram, is_rom};
 use crate::fx::{Field, FieldType, Table, TableLayout};
 use crate::image::Address;
 

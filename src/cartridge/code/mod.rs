@@ -1,7 +1,9 @@
 //! A small abstract interpreter for ARM and Thumb code, and questions about a whole program.
 
+mod certain;
 mod entries;
 mod function;
+mod sites;
 mod state;
 mod step;
 mod value;
@@ -9,11 +11,14 @@ mod walk;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-pub(super) use entries::MAX_INSTRUCTIONS;
-pub(super) use function::{Call, Function, Place};
-pub(super) use value::{Fact, Part, Term, TermId, Value, is_ram, is_rom};
+pub(super) use certain::{Protocol, Visit};
+pub(crate) use entries::MAX_INSTRUCTIONS;
+pub(super) use entries::thumb_functions_in;
+pub(crate) use function::{Call, Function, Place};
+pub(super) use sites::{callers_of, entries_before};
+pub(crate) use value::{Fact, Part, Term, TermId, Value, Width, is_ram, is_rom};
 
-use crate::fx::FieldType;
+use super::Spans;
 use crate::image::{Address, Image};
 
 /// How many functions a value is traced back through.
@@ -24,10 +29,10 @@ const MAX_TRACE_WORK: usize = 256;
 const MAX_VENEER_STEPS: usize = 6;
 
 /// The functions of an image.
-pub(super) struct Program<'a> {
-    pub(super) image: &'a Image,
+pub(crate) struct Program<'a> {
+    pub(crate) image: &'a Image,
     /// False if the limit left code unread.
-    pub(super) is_complete: bool,
+    pub(crate) is_complete: bool,
     functions: BTreeMap<Place, Function>,
     /// By callee: the caller, and the index of its call.
     callers: HashMap<Place, Vec<(Place, usize)>>,
@@ -37,15 +42,15 @@ pub(super) struct Program<'a> {
 
 /// Where the values of one argument come from, looking through functions that only pass it on.
 #[derive(Debug, Default)]
-pub(super) struct Callers {
+pub(crate) struct Callers {
     /// The sites that pass a constant, with that constant.
-    pub(super) constants: BTreeMap<Address, u32>,
+    pub(crate) constants: BTreeMap<Address, u32>,
     /// The sites that pass something else.
-    pub(super) others: HashSet<Address>,
+    pub(crate) others: HashSet<Address>,
 }
 
 impl Callers {
-    pub(super) fn distinct(&self) -> Vec<u32> {
+    pub(crate) fn distinct(&self) -> Vec<u32> {
         let mut numbers: Vec<_> = self.constants.values().copied().collect();
         numbers.sort_unstable();
         numbers.dedup();
@@ -55,9 +60,10 @@ impl Callers {
 
 impl<'a> Program<'a> {
     /// Reads the code, beginning with that nearest to the sorted `anchors`.
-    pub(super) fn read(image: &'a Image, anchors: &[Address]) -> Self {
+    /// Nothing inside `data` is taken for a function.
+    pub(crate) fn read(image: &'a Image, anchors: &[Address], data: &Spans) -> Self {
         let entries::Reader { functions, is_complete, .. } =
-            entries::Reader::read_all(image, anchors);
+            entries::Reader::read_all(image, anchors, data);
         let (callers, mut stores) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
         for function in functions.values() {
             for store in function.stores.iter().filter(|store| !store.address.is_on_stack()) {
@@ -80,16 +86,16 @@ impl<'a> Program<'a> {
         program
     }
 
-    pub(super) fn functions(&self) -> impl Iterator<Item = &Function> {
+    pub(crate) fn functions(&self) -> impl Iterator<Item = &Function> {
         self.functions.values()
     }
 
-    pub(super) fn function(&self, entry: Place) -> Option<&Function> {
+    pub(crate) fn function(&self, entry: Place) -> Option<&Function> {
         self.functions.get(&entry)
     }
 
     /// The calls of one function.
-    pub(super) fn calls_to(&self, callee: Place) -> impl Iterator<Item = (&Function, &Call)> {
+    pub(crate) fn calls_to(&self, callee: Place) -> impl Iterator<Item = (&Function, &Call)> {
         self.callers.get(&callee).into_iter().flatten().map(|(caller, index)| {
             let caller = &self.functions[caller];
             (caller, &caller.calls[*index])
@@ -107,7 +113,7 @@ impl<'a> Program<'a> {
     }
 
     /// The function that a call ends up in, past veneers and pointers with only one value.
-    pub(super) fn callee(&self, caller: &Function, call: &Call) -> Option<Place> {
+    pub(crate) fn callee(&self, caller: &Function, call: &Call) -> Option<Place> {
         let only = || <[u32; 1]>::try_from(self.pointers(caller, call.target)).ok().map(|[at]| at);
         let first = Place(call.target.known().or_else(only)?);
         let onward = |place: &Place| self.veneer(self.function(*place)?);
@@ -115,7 +121,7 @@ impl<'a> Program<'a> {
     }
 
     /// The addresses that a value may hold, from what callers pass and what is stored elsewhere.
-    pub(super) fn pointers(&self, function: &Function, value: Value) -> Vec<u32> {
+    pub(crate) fn pointers(&self, function: &Function, value: Value) -> Vec<u32> {
         let mut found = self.trace(function, value, MAX_TRACE_DEPTH, &mut { MAX_TRACE_WORK });
         found.sort_unstable();
         found.dedup();
@@ -137,7 +143,7 @@ impl<'a> Program<'a> {
                     calls.map(|(caller, call)| (caller, call.arguments[register as usize])),
                 );
             }
-            Term::Load { address, kind: FieldType::U32 } => {
+            Term::Load { address, kind: Width::U32 } => {
                 let mut places = self.trace(function, address, depth - 1, work);
                 let words = places.iter().filter_map(|&at| self.image.word(Address(at)));
                 sources.extend(words.map(|word| (function, word.into())));
@@ -156,17 +162,23 @@ impl<'a> Program<'a> {
     }
 
     /// What is passed to `callee`, in one register or else where an effect's number would be.
-    pub(super) fn callers(&self, callee: Place, register: Option<usize>) -> Callers {
+    pub(crate) fn callers(&self, callee: Place, register: Option<usize>) -> Callers {
         let mut callers = Callers::default();
         let (mut open, mut seen) = (vec![(callee, register)], HashSet::new());
         while let Some((callee, register)) = open.pop() {
             for (caller, call) in self.calls_to(callee) {
                 let value = register.map_or(call.number(), |register| call.arguments[register]);
                 match (value.known(), caller.terms.argument(value)) {
-                    (Some(number), _) => drop(callers.constants.insert(call.site, number)),
-                    (None, None) => drop(callers.others.insert(call.site)),
+                    (Some(number), _) => {
+                        callers.constants.insert(call.site, number);
+                    }
+                    (None, None) => {
+                        callers.others.insert(call.site);
+                    }
                     (None, own) => {
-                        open.extend(seen.insert((caller.entry, own)).then_some((caller.entry, own)))
+                        if seen.insert((caller.entry, own)) {
+                            open.push((caller.entry, own));
+                        }
                     }
                 }
             }

@@ -7,8 +7,9 @@ use unarm::{
 
 use super::function::{Function, Place, Store};
 use super::state::{Flags, State};
+use super::value::Width;
 use super::value::{Term, Value, is_ram, is_rom};
-use crate::fx::FieldType;
+use crate::cartridge::locate::generation_of;
 use crate::image::{Address, Image};
 
 /// The last of the BIOS's calls.
@@ -201,11 +202,11 @@ impl Step<'_> {
                 let address = self.address(addr);
                 self.load_literal(rd, address)
             }
-            Ins::Ldr { rd, addr, .. } => self.load(rd, addr, FieldType::U32),
-            Ins::Ldrb { rd, addr, .. } => self.load(rd, addr, FieldType::U8),
-            Ins::Ldrh { rd, addr, .. } => self.load(rd, general(addr), FieldType::U16),
-            Ins::Ldrsb { rd, addr, .. } => self.load(rd, general(addr), FieldType::S8),
-            Ins::Ldrsh { rd, addr, .. } => self.load(rd, general(addr), FieldType::S16),
+            Ins::Ldr { rd, addr, .. } => self.load(rd, addr, Width::U32),
+            Ins::Ldrb { rd, addr, .. } => self.load(rd, addr, Width::U8),
+            Ins::Ldrh { rd, addr, .. } => self.load(rd, general(addr), Width::U16),
+            Ins::Ldrsb { rd, addr, .. } => self.load(rd, general(addr), Width::S8),
+            Ins::Ldrsh { rd, addr, .. } => self.load(rd, general(addr), Width::S16),
             Ins::Str { rd, addr, .. } => self.store(rd, addr, 4),
             Ins::Strb { rd, addr, .. } => self.store(rd, addr, 1),
             Ins::Strh { rd, addr, .. } => self.store(rd, general(addr), 2),
@@ -246,12 +247,12 @@ impl Step<'_> {
                 self.function.literals.push(word);
                 word.into()
             }
-            None => self.function.terms.add(Term::Load { address, kind: FieldType::U32 }).into(),
+            None => self.function.terms.add(Term::Load { address, kind: Width::U32 }).into(),
         };
         self.write(rd, value)
     }
 
-    fn load(&mut self, rd: Reg, addr: AddrLdrStr, kind: FieldType) -> Flow {
+    fn load(&mut self, rd: Reg, addr: AddrLdrStr, kind: Width) -> Flow {
         let address = self.address(addr);
         let value = self.state.load(&mut self.function.terms, self.image, address, kind);
         self.write(rd, value)
@@ -267,10 +268,10 @@ impl Step<'_> {
     fn put(&mut self, address: Value, size: u32, value: Value) {
         self.state.store(address, size, value);
         let terms = &self.function.terms;
-        let is_pointer = value.known().is_some_and(|value| is_rom(value) || is_ram(value));
+        let is_telling = |value| is_rom(value) || is_ram(value) || generation_of(value).is_some();
         let may_matter_later = !address.is_on_stack()
             && (size == 4 && terms.argument(value).is_some() || terms.element_in(value).is_some());
-        if is_pointer || may_matter_later {
+        if value.known().is_some_and(is_telling) || may_matter_later {
             self.function.stores.push(Store { address, value });
         }
     }
@@ -300,7 +301,7 @@ impl Step<'_> {
         let mut flow = if writeback { self.write(rn, after) } else { Flow::Next };
         for (index, register) in (0..).zip(regs.iter()) {
             let (terms, address) = (&mut self.function.terms, lowest.offset(4 * index));
-            let value = self.state.load(terms, self.image, address, FieldType::U32);
+            let value = self.state.load(terms, self.image, address, Width::U32);
             flow = self.write(register, value);
         }
         flow

@@ -3,7 +3,38 @@
 //! Shifts, adds and multiplies in any order come to the same sum, so `base + 12 * number + 4` is
 //! recognised however a compiler spelled it.
 
-use crate::fx::FieldType;
+use crate::image::{Address, Image};
+
+/// What a load reads.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Width {
+    U8,
+    S8,
+    U16,
+    S16,
+    U32,
+}
+
+impl Width {
+    pub(super) fn size(self) -> u32 {
+        match self {
+            Self::U8 | Self::S8 => 1,
+            Self::U16 | Self::S16 => 2,
+            Self::U32 => 4,
+        }
+    }
+
+    /// What the load leaves in its register.
+    pub(super) fn read(self, image: &Image, address: Address) -> Option<u32> {
+        Some(match self {
+            Self::U8 => image.record::<1>(address)?.u8(0).into(),
+            Self::S8 => image.record::<1>(address)?.u8(0).cast_signed() as u32,
+            Self::U16 => image.record::<2>(address)?.u16(0).into(),
+            Self::S16 => image.record::<2>(address)?.i16(0) as u32,
+            Self::U32 => image.word(address)?,
+        })
+    }
+}
 
 /// An unknown, as an index into its function's [`Terms`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
@@ -39,7 +70,7 @@ pub(crate) enum Term {
     Fixed(u32),
     Load {
         address: Value,
-        kind: FieldType,
+        kind: Width,
     },
     /// The masked bits, moved down to bit 0.
     Bits {
@@ -230,6 +261,14 @@ impl Terms {
         facts
     }
 
+    /// The number that `value` is, if the code or the cartridge fixes it.
+    pub(crate) fn number(&self, value: Value) -> Option<u32> {
+        match value.single().map(|part| (part.factor, self.get(part.term))) {
+            Some((1, Term::Fixed(number))) => Some(number.wrapping_add(value.constant)),
+            _ => value.known(),
+        }
+    }
+
     /// The argument that `value` is, but for tests and the narrowing of its type.
     pub(crate) fn argument(&self, value: Value) -> Option<usize> {
         match self.get(self.unchecked(value.term()?)) {
@@ -249,8 +288,11 @@ impl Terms {
             }
             // A term is always newer than the one that it is a checked form of.
             let (mut x, mut y) = (own.term, other.term);
-            while let (true, Term::Checked { of, .. }) = (x != y, self.get(x.max(y))) {
-                (x, y) = (x.min(y), of);
+            while x != y
+                && let Term::Checked { of, .. } = self.get(x.max(y))
+            {
+                x = x.min(y);
+                y = of;
             }
             if x == y {
                 a.replace(own.term, x);
@@ -281,7 +323,7 @@ impl Terms {
     }
 
     /// The load that a term comes from, however it has been changed since.
-    pub(crate) fn source(&self, mut id: TermId) -> Option<(Value, FieldType)> {
+    pub(crate) fn source(&self, mut id: TermId) -> Option<(Value, Width)> {
         loop {
             match self.get(id) {
                 Term::Load { address, kind } => return Some((address, kind)),
@@ -341,10 +383,10 @@ impl Terms {
         let low = mask.trailing_zeros();
         let narrow = match (mask.checked_shr(low), low % 8, signed && !is_wider) {
             (None, ..) => return 0.into(),
-            (Some(0xFF), 0, false) => FieldType::U8,
-            (Some(0xFF), 0, true) => FieldType::S8,
-            (Some(0xFFFF), 0, false) => FieldType::U16,
-            (Some(0xFFFF), 0, true) => FieldType::S16,
+            (Some(0xFF), 0, false) => Width::U8,
+            (Some(0xFF), 0, true) => Width::S8,
+            (Some(0xFFFF), 0, false) => Width::U16,
+            (Some(0xFFFF), 0, true) => Width::S16,
             _ if mask == all => kind,
             _ => return self.add(Term::Bits { of, mask }).into(),
         };

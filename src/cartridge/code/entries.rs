@@ -1,12 +1,14 @@
 //! Finding the functions of an image and reading them all, within a limit.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::function::{Function, Place};
 use super::value::is_rom;
 use super::walk;
+use crate::cartridge::Spans;
 use crate::image::{Address, Image};
 
 /// The most instructions followed in one search: about 5 MiB of Thumb code. The largest games have
@@ -25,6 +27,7 @@ pub(super) struct Reader<'a> {
     image: &'a Image,
     /// Places known to concern sound, in order. Code is read outwards from them.
     anchors: &'a [Address],
+    data: &'a Spans,
     tried: HashSet<Place>,
     accessors: HashSet<Place>,
     spent: usize,
@@ -34,11 +37,18 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn read_all(image: &'a Image, anchors: &'a [Address]) -> Self {
-        let (tried, accessors, functions) = (HashSet::new(), HashSet::new(), BTreeMap::new());
-        let mut reader =
-            Self { image, anchors, tried, accessors, spent: 0, functions, is_complete: true };
-        let mut entries = prologues(image);
+    pub(super) fn read_all(image: &'a Image, anchors: &'a [Address], data: &'a Spans) -> Self {
+        let mut reader = Self {
+            image,
+            anchors,
+            data,
+            tried: HashSet::new(),
+            accessors: HashSet::new(),
+            spent: 0,
+            functions: BTreeMap::new(),
+            is_complete: true,
+        };
+        let mut entries = prologues(image, 0..image.bytes().len());
         entries.push(Place(image.base().0));
         // Later rounds must have their share, or no function without a prologue would be read.
         reader.read(entries, MAX_INSTRUCTIONS / 4 * 3);
@@ -56,6 +66,7 @@ impl<'a> Reader<'a> {
     }
 
     fn read(&mut self, mut entries: Vec<Place>, limit: usize) {
+        entries.retain(|entry| !self.data.contains(entry.address()));
         entries.sort_by_cached_key(|&entry| (self.distance(entry), entry));
         entries.dedup();
         for batch in entries.chunks(BATCH) {
@@ -68,7 +79,9 @@ impl<'a> Reader<'a> {
             for outcome in batch.par_iter().with_min_len(16).map(read).collect::<Vec<_>>() {
                 // Even data costs about as much as a few instructions to turn down.
                 self.spent += 4 + outcome.as_ref().map_or_else(|&steps| steps, |f| f.steps);
-                self.functions.extend(outcome.ok().map(|function| (function.entry, function)));
+                if let Ok(function) = outcome {
+                    self.functions.insert(function.entry, function);
+                }
             }
         }
     }
@@ -107,10 +120,17 @@ fn is_accessor(function: &Function) -> bool {
         })
 }
 
+/// The Thumb functions that begin with a push in a range of offsets, in order.
+pub(crate) fn thumb_functions_in(image: &Image, offsets: Range<usize>) -> Vec<Function> {
+    let entries = prologues(image, offsets).into_iter().filter(|entry| entry.is_thumb());
+    entries.filter_map(|entry| Function::read(image, entry)).collect()
+}
+
 /// Every instruction that pushes the return address. In data, most of them are no such thing.
-fn prologues(image: &Image) -> Vec<Place> {
-    let bytes = image.bytes();
-    let at = |offset| image.address_of(offset).0;
+pub(super) fn prologues(image: &Image, offsets: Range<usize>) -> Vec<Place> {
+    let start = offsets.start & !3;
+    let bytes = &image.bytes()[start..offsets.end.min(image.bytes().len())];
+    let at = |offset| image.address_of(start + offset).0;
     let thumb = memchr::memchr_iter(0xB5, bytes).filter(|offset| offset % 2 == 1);
     let thumb = thumb.map(|offset| Place(at(thumb_lead_in(bytes, offset - 1)) | 1));
     let arm = memchr::memmem::find_iter(bytes, &[0x2D, 0xE9])

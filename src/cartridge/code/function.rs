@@ -1,13 +1,20 @@
 //! What is kept of a function once it has been read.
 
+use std::collections::HashSet;
+
 use super::value::{Terms, Value};
-use crate::image::Address;
+use super::walk;
+use crate::image::{Address, Image};
 
 /// The address of an instruction, with bit 0 set for Thumb.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Place(pub(crate) u32);
 
 impl Place {
+    pub(crate) fn thumb(address: Address) -> Self {
+        Self(address.0 | 1)
+    }
+
     pub(crate) fn address(self) -> Address {
         Address(self.0 & !1)
     }
@@ -32,7 +39,7 @@ pub(crate) struct Function {
     pub(crate) terms: Terms,
     /// With those of the functions that it hands an array's element to.
     pub(crate) calls: Vec<Call>,
-    /// Only of values that could be, or come from, a table.
+    /// Only of the driver's magic word, and of values that could be, or come from, a table.
     pub(crate) stores: Vec<Store>,
     /// The words that it loads from its literal pool.
     pub(crate) literals: Vec<u32>,
@@ -70,6 +77,30 @@ pub(crate) struct Block {
 pub(crate) struct Store {
     pub(crate) address: Value,
     pub(crate) value: Value,
+}
+
+impl Function {
+    pub(super) fn unread(entry: Place) -> Self {
+        Self {
+            entry,
+            terms: Terms::new(),
+            calls: Vec::new(),
+            stores: Vec::new(),
+            literals: Vec::new(),
+            result: None,
+            steps: 0,
+        }
+    }
+
+    /// Reads the function by itself. `None` if the bytes there are data.
+    pub(crate) fn read(image: &Image, entry: Place) -> Option<Self> {
+        walk::read(image, entry, &HashSet::new()).ok()
+    }
+
+    /// Whether its literal pool points at something that starts with `text`.
+    pub(crate) fn says(&self, image: &Image, text: &[u8]) -> bool {
+        self.literals.iter().any(|&literal| image.tail(Address(literal)).starts_with(text))
+    }
 }
 
 impl Call {

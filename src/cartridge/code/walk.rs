@@ -10,7 +10,7 @@ use unarm::{Cond, Ins, Reg};
 use super::function::{Block, Call, Function, Place};
 use super::state::{LR, SP, State};
 use super::step::{Flow, Step, decode};
-use super::value::{Fact, Term, TermId, Terms, Value, is_rom};
+use super::value::{Fact, Term, TermId, Value, is_rom};
 use crate::image::{Address, Image};
 
 const MAX_STEPS: usize = 8000;
@@ -32,9 +32,7 @@ pub(super) fn read(
     entry: Place,
     accessors: &HashSet<Place>,
 ) -> Result<Function, usize> {
-    let (calls, stores, literals) = (Vec::new(), Vec::new(), Vec::new());
-    let terms = Terms::new();
-    let mut function = Function { entry, terms, calls, stores, literals, result: None, steps: 0 };
+    let mut function = Function::unread(entry);
     let mut walk = Walk::new(image, accessors, &mut function, entry, 0);
     walk.run(State::at_entry());
     let (result, is_code) = (walk.result, walk.exits > 0 || walk.faults == 0);
@@ -210,9 +208,11 @@ impl<'a> Walk<'a> {
         } else if let Some(to) = known.filter(|to| to.0.abs_diff(from.0) <= 8) {
             // A veneer's switch to the other instruction set.
             self.queue(to, state.clone());
-        } else if let Some(cases) = self.cases(to).filter(|_| !exchange) {
+        } else if !exchange && let Some(cases) = self.cases(to) {
             self.function.steps += cases.len();
-            cases.into_iter().for_each(|case| self.queue(from.moved_to(case), state.clone()));
+            for case in cases {
+                self.queue(from.moved_to(case), state.clone());
+            }
         } else if self.has_no_frame(state) {
             // A jump through a register, with no frame left, is a veneer or a tail call.
             self.call(from, to, state, true);
@@ -253,13 +253,17 @@ impl<'a> Walk<'a> {
         let is_given_row = self.is_given_row(&call);
         self.function.calls.push(call);
         let mut result = None;
-        if let Some(callee) = target.known().map(Place).filter(|_| self.depth < MAX_DEPTH) {
+        if self.depth < MAX_DEPTH
+            && let Some(callee) = target.known().map(Place)
+        {
             let is_accessor = self.accessors.contains(&callee);
             if is_accessor || is_given_row {
                 let depth = self.depth + 1;
                 let mut inner = Walk::new(self.image, self.accessors, self.function, callee, depth);
                 inner.run(state.clone());
-                result = inner.result.filter(|_| is_accessor);
+                if is_accessor {
+                    result = inner.result;
+                }
             }
         }
         let result = result.unwrap_or_else(|| self.function.terms.add(Term::Returned).into());

@@ -2,8 +2,8 @@
 
 use unarm::Cond;
 
+use super::value::Width;
 use super::value::{Fact, Part, Term, TermId, Terms, Value, is_ram, is_rom};
-use crate::fx::FieldType;
 use crate::image::{Address, Image};
 
 /// How many places in memory are remembered. The oldest outside the stack goes first.
@@ -12,7 +12,7 @@ const MAX_CELLS: usize = 48;
 pub(super) const SP: usize = 13;
 pub(super) const LR: usize = 14;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 struct Cell {
     address: Value,
     size: u32,
@@ -48,10 +48,9 @@ impl State {
         terms: &mut Terms,
         image: &Image,
         address: Value,
-        kind: FieldType,
+        kind: Width,
     ) -> Value {
         if let Some(number) = address.known().and_then(|at| kind.read(image, Address(at))) {
-            let number = number as u32;
             let is_pointer = is_rom(number) || is_ram(number);
             return if is_pointer { number.into() } else { terms.add(Term::Fixed(number)).into() };
         }
@@ -90,16 +89,45 @@ impl State {
 
     /// What this function has put in the `size` bytes at `address`.
     pub(super) fn written(&self, address: Value, size: u32) -> Option<Value> {
-        let cells = self.cells.iter().rev().filter(|cell| cell.written && cell.size >= size);
-        cells.map(|cell| (cell.address, cell.value)).find(|cell| cell.0 == address).map(|c| c.1)
+        let is_it = |cell: &&Cell| cell.written && cell.size >= size && cell.address == address;
+        self.cells.iter().rfind(is_it).map(|cell| cell.value)
     }
 
-    pub(super) fn after_call(&mut self, result: Value) {
+    /// The byte that this function has last put at `address`, if that is a constant.
+    pub(super) fn written_byte(&self, address: Value, terms: &Terms) -> Option<u8> {
+        for cell in self.cells.iter().rev().filter(|cell| cell.written) {
+            if let Some(index) = address.past(cell.address)
+                && index < cell.size
+            {
+                return Some(terms.number(cell.value)?.to_le_bytes()[index as usize]);
+            }
+        }
+        None
+    }
+
+    /// Forgets what was written wherever `is_lost` says so of the address and the value.
+    pub(super) fn forget(&mut self, is_lost: impl Fn(Value, Value) -> bool) {
+        self.cells.retain(|cell| !cell.written || !is_lost(cell.address, cell.value));
+    }
+
+    /// Keeps only the memory and flags that another path agrees on. Says whether any were lost.
+    pub(super) fn keep_shared_memory(&mut self, other: &Self) -> bool {
+        let count = self.cells.len();
+        self.cells.retain(|cell| other.cells.contains(cell));
+        self.flags = None;
+        self.cells.len() < count
+    }
+
+    pub(super) fn clobber_registers(&mut self, result: Value) {
         for register in [1, 2, 3, 12, LR] {
             self.registers[register] = TermId::CLOBBERED.into();
         }
         self.registers[0] = result;
         self.flags = None;
+    }
+
+    pub(super) fn after_call(&mut self, result: Value) {
+        self.clobber_registers(result);
         self.cells.retain(|cell| cell.address.is_on_stack() || is_rom(cell.address.constant));
     }
 
@@ -110,8 +138,12 @@ impl State {
                 *own = terms.join(*own, other);
             }
         };
-        self.registers.iter_mut().zip(other.registers).for_each(|(own, other)| join(own, other));
-        self.flags = self.flags.filter(|_| self.flags == other.flags);
+        for (own, other) in self.registers.iter_mut().zip(other.registers) {
+            join(own, other);
+        }
+        if self.flags != other.flags {
+            self.flags = None;
+        }
         for cell in &other.cells {
             match self.cells.iter_mut().find(|own| own.address == cell.address) {
                 Some(own) => join(&mut own.value, cell.value),
@@ -129,19 +161,17 @@ impl State {
         let new = terms.add(Term::Checked { of: old, fact });
         let cells = self.cells.iter_mut().flat_map(|cell| [&mut cell.address, &mut cell.value]);
         let flags = self.flags.iter_mut().flat_map(|flags| [&mut flags.left, &mut flags.right]);
-        self.registers.iter_mut().chain(cells).chain(flags).for_each(|own| own.replace(old, new));
+        for own in self.registers.iter_mut().chain(cells).chain(flags) {
+            own.replace(old, new);
+        }
     }
 }
 
 impl Flags {
     fn fact(self, condition: Cond, terms: &Terms) -> Option<(TermId, Fact)> {
-        let number = |value: Value| match value.term().map(|id| terms.get(id)) {
-            Some(Term::Fixed(number)) => Some(number),
-            _ => value.known(),
-        };
-        let (value, limit, condition) = match number(self.right) {
+        let (value, limit, condition) = match terms.number(self.right) {
             Some(limit) => (self.left, limit, condition),
-            None => (self.right, number(self.left)?, mirrored(condition)),
+            None => (self.right, terms.number(self.left)?, mirrored(condition)),
         };
         let Part { term, factor } = value.single()?;
         let [factor, added, limit] =
