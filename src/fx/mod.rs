@@ -4,17 +4,22 @@
 //! [`Table`] in front, which gives each [`GameNumber`] a bank number and its settings.
 
 mod compare;
-mod csv;
-mod definition;
 mod effects;
 mod find;
-mod layout;
+pub(crate) mod html;
+mod origin;
+mod play;
 mod table;
 
-pub(crate) use compare::Clip;
-pub use compare::{Change, Comparison, Group, Match, MatchKind, Member, Status, compare};
-pub use definition::TableDefinition;
+pub(crate) use compare::letter;
+pub use compare::{
+    Change, Comparison, Group, Match, MatchKind, Member, RowChange, RowGroup, RowStatus, Side,
+    Status, View, compare,
+};
 pub use effects::Effects;
 pub use find::{Candidate, Finding, Verdict, find};
-pub use layout::{Field, FieldType, TableLayout};
-pub use table::{GameNumber, Row, Table};
+pub(crate) use origin::TableInForce;
+pub use origin::{Origin, Searched};
+pub use table::{
+    Field, FieldType, GameNumber, Row, RowPatch, Sheet, Table, TableDefinition, TableLayout,
+};

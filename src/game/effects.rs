@@ -1,175 +1,213 @@
-//! A game's effects, by its own numbers: the table in force, and a row as driver calls.
+//! A game's effects: which table is in force, and the rate at which they sound.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
-use super::{Game, Track};
-use crate::cue::Cue;
-use crate::engine::{Call, Engine, Flags, Params, Setup};
+use super::{Container, Game, Track};
+use crate::engine::{Flags, Params};
 use crate::error::{Error, Result};
-use crate::fx::{Clip, Comparison, Effects, Row, Table, TableDefinition};
-use crate::gax::{FRAMES_PER_SECOND, FxBank, Pitch};
-use crate::mixer::ExactMixer;
-use crate::profile::Profile;
-
-const SECOND: u64 = 60;
-/// An effect that still sounds after this long is taken to loop.
-const MAX_FRAMES: u64 = 115 * SECOND;
-/// How long to wait for a silent effect's sequence to start another sound.
-const PATIENCE: u64 = 5 * SECOND;
-/// An effect that would sound on for longer after its release is faded out.
-const MAX_RELEASE: u64 = 10 * SECOND;
-const FADE: u64 = SECOND / 2;
-/// The most of one effect that a comparison's page holds.
-const MAX_CLIP: u64 = 10 * SECOND;
+use crate::fx::{self, Effects, Origin, Searched, TableDefinition, TableInForce, TableLayout};
+use crate::gax::{FxBank, Generation, MixRate};
 
 impl Game {
-    /// The first effect bank, with the table in force.
+    /// The first effect bank, as [`Self::effects_in`] gives it.
     ///
     /// # Errors
     /// If the game has no effects, or its profile's table cannot be read.
     pub fn effects(&self) -> Result<Effects> {
+        self.effects_in(self.first_fx_bank()?)
+    }
+
+    pub(crate) fn first_fx_bank(&self) -> Result<&Arc<FxBank>> {
         let none = || Error::request("there are no sound effects here").in_file(self.location());
-        self.effects_in(self.fx_banks.first().ok_or_else(none)?)
+        self.fx_banks.first().ok_or_else(none)
     }
 
-    /// One of [`Self::fx_banks`], with the table in force.
+    /// One of [`Self::fx_banks`], with the profile's table or else one that the search is sure of.
+    /// The search can take a second.
     pub fn effects_in(&self, bank: &Arc<FxBank>) -> Result<Effects> {
-        Effects::defined(&self.name, bank, self.profile.effects(), &self.image)
-            .map_err(|error| error.in_file(self.location()))
+        self.effects_with(bank, &self.table_in_force(bank, || self.search_table(bank)))
     }
 
-    /// Puts a table in force without saving it.
-    pub fn use_effect_table(&mut self, table: TableDefinition) {
-        self.profile.use_table(table);
-    }
-
-    /// Puts the table of a CSV file in force, or that of a profile if the name ends in `.toml`.
-    pub fn use_effect_table_file(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        let table = if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")) {
-            let table = Profile::alone(super::read_profile(path)?)?.effects().clone();
-            let none = || Error::request("this profile has no effect table").in_file(path);
-            table.read(&self.image).map_err(|error| error.in_file(path))?.ok_or_else(none)?
-        } else {
-            Table::read_csv(path)?
-        };
-        self.use_effect_table(table.into());
-        Ok(())
-    }
-
-    /// The parameters that make effects alone sound as they do in the game, or during one song.
-    pub fn effect_params(&self, during: Option<&Track>) -> Params {
-        let rates = self.profile.rates();
-        let mut params = Params {
-            mixing_rate: rates.effects.or(rates.music).map(u32::from),
-            ..Params::default()
-        };
-        if let Some(track) = during {
-            let (song, own) = (&track.song, &track.params);
-            let fx_rate = own.fx_mixing_rate.or((song.fx_rate != 0).then_some(song.fx_rate.into()));
-            params.mixing_rate = fx_rate.or(Some(track.mix_rate().nominal()));
-            params.fx_channels = Some(own.fx_channels.unwrap_or(song.fx_voices).max(1));
-            params.flags.set(Flags::HALFRATE_FX, song.half_rate_fx);
+    /// Searches the game's code for the table in front of `bank`.
+    pub fn search_table(&self, bank: &FxBank) -> Searched {
+        // The code knows nothing of a bank that was taken from another file.
+        if !std::ptr::eq(bank.bank.image.bytes(), self.image.bytes()) {
+            return Searched::Unsure;
         }
+        Searched::from(&fx::find(&self.image, bank))
+    }
+
+    /// Where the ROM has the table for `bank`, so that rows can be written into it.
+    pub(crate) fn table_layout(&self, bank: &FxBank) -> Result<TableLayout> {
+        if let Some(layout) = &self.profile.effects().layout {
+            return Ok(layout.clone());
+        }
+        let search = || self.search_table(bank);
+        // Rows that are written out in a profile say nothing of the ROM, so the search is asked.
+        let searched = if self.profile.effects().states_table() {
+            search()
+        } else {
+            let TableInForce { definition, origin } = self.table_in_force(bank, search);
+            match origin {
+                Origin::Direct => Searched::Direct,
+                Origin::Unknown => Searched::Unsure,
+                _ => Searched::Table(Box::new(definition)),
+            }
+        };
+        let reason = match searched {
+            Searched::Table(table) => match table.layout {
+                Some(layout) => return Ok(layout),
+                None => "its numbers are not kept in a table that can be written to",
+            },
+            Searched::Direct => "it has no effect table: its code passes bank numbers",
+            Searched::Unsure => "the place of its effect table is not known",
+        };
+        Err(Error::request(reason).in_file(self.location()))
+    }
+
+    /// `search` is called only if no profile states a table.
+    pub(crate) fn table_in_force(
+        &self,
+        bank: &FxBank,
+        search: impl FnOnce() -> Searched,
+    ) -> TableInForce {
+        let mut definition = self.profile.effects().clone().with_names_apart();
+        let relative = self.closest_relative();
+        if let Some((_, relative)) = &relative {
+            definition.fill_names_from(relative);
+        }
+        if definition.states_table() {
+            return TableInForce { origin: self.stated_origin(), definition };
+        }
+        let relative = relative.filter(|(_, table)| self.suits(table, bank));
+        let (table, origin) = match (search(), relative) {
+            (Searched::Table(found), relative) => found_table(*found, relative),
+            (_, Some((path, table))) => (table, Origin::File(path)),
+            (Searched::Direct, None) => (TableDefinition::default(), Origin::Direct),
+            (Searched::Unsure, None) => (TableDefinition::default(), Origin::Unknown),
+        };
+        definition.layout = table.layout;
+        // The ROM of a patched copy knows better than the changes that its original's profile has.
+        definition.rows = if definition.layout.is_some() { None } else { table.rows };
+        TableInForce { definition, origin }
+    }
+
+    fn stated_origin(&self) -> Origin {
+        match self.profile.effects_file() {
+            _ if !self.profile.effects().has_rows() => Origin::SwitchedOff,
+            Some(path) => Origin::File(path.to_owned()),
+            None if self.container == Container::Project => Origin::Project,
+            None => Origin::BuiltIn,
+        }
+    }
+
+    /// The profile that a patched copy takes after: of those for other images with the game's code,
+    /// the one with the most names. A table of the copy's own puts an end to that.
+    fn closest_relative(&self) -> Option<(PathBuf, TableDefinition)> {
+        if self.profile.effects_file().is_some() || self.container == Container::Project {
+            return None;
+        }
+        let relatives = self.profile.relatives().iter().cloned();
+        let relatives = relatives.map(|(path, table)| (path, table.with_names_apart()));
+        relatives.max_by_key(|(_, it)| (it.names.len() + it.bank_names.len(), it.has_rows()))
+    }
+
+    /// Whether another image's table makes sense here. In another release it may lie elsewhere.
+    fn suits(&self, table: &TableDefinition, bank: &FxBank) -> bool {
+        let Ok(Some(rows)) = table.read(&self.image) else { return false };
+        let nonsense = rows.dangling(bank).len();
+        10 * nonsense <= rows.rows().len()
+    }
+
+    pub(crate) fn effects_with(&self, bank: &Arc<FxBank>, table: &TableInForce) -> Result<Effects> {
+        let mut effects = Effects::new(&self.name, Arc::clone(bank), None);
+        effects.file = self.location();
+        effects.crc32 = Some(self.crc32());
+        effects.origin = table.origin.clone();
+        effects.params = self.usual_effect_params(bank);
+        let defined = effects.define(&table.definition, &self.image);
+        defined.map_err(|error| error.in_file(self.location()))?;
+        Ok(effects)
+    }
+
+    /// The parameters for effects alone. The workstation's last use of it goes with its move to
+    /// `Effects::cue`.
+    pub(crate) fn effect_params(&self, _: Option<&Track>) -> Params {
+        self.fx_banks.first().map(|bank| self.usual_effect_params(bank)).unwrap_or_default()
+    }
+
+    /// The parameters that make effects alone sound as they do while most of the songs play.
+    fn usual_effect_params(&self, bank: &FxBank) -> Params {
+        let generation = bank.driver.generation();
+        let mut votes = BTreeMap::<EffectRate, usize>::new();
+        for track in self.tracks.iter().filter(|it| it.song.driver.generation() == generation) {
+            *votes.entry(EffectRate::during(track)).or_default() += 1;
+        }
+        let mut params = Params::default();
+        if let Some((commonest, _)) = votes.into_iter().max_by_key(|(_, songs)| *songs) {
+            commonest.set(&mut params);
+        }
+        let mut stated = Params::default();
+        self.profile.lay_params_over(&mut stated, generation);
+        let for_effects = stated.fx_mixing_rate.or(self.profile.rates().effects.map(u32::from));
+        params.mixing_rate = for_effects.or(params.mixing_rate).or(stated.mixing_rate);
         params
     }
 }
 
-impl Effects {
-    /// How long a looping effect is held unless the user says otherwise.
-    pub const USUAL_HOLD: Duration = Duration::from_secs(2);
-
-    /// The calls that play a row: `GAX_fx_ex` and, if the row has a volume, `GAX_set_fx_volume`.
-    /// Without a `voice`, any is taken and the volume goes to all. A row that plays nothing has none.
-    pub fn calls(&self, row: &Row, voice: Option<u32>) -> Vec<Call> {
-        let Some(effect) = row.effect(&self.bank) else { return Vec::new() };
-        let (id, priority) = (effect.0.into(), row.priority.unwrap_or(0));
-        let note = row.note.filter(|&note| note != -1).map(Pitch);
-        let volume = row.volume.map(|volume| Call::FxVolume { channel: voice, volume });
-        [Call::FxEx { id, channel: voice, priority, note }].into_iter().chain(volume).collect()
+impl Track {
+    /// The parameters that make effects alone sound as they do during this song.
+    pub fn effect_params(&self) -> Params {
+        let voices = self.params.fx_channels.unwrap_or(self.song.fx_voices);
+        let mut params = Params { fx_channels: Some(voices.max(1)), ..Params::default() };
+        EffectRate::during(self).set(&mut params);
+        params
     }
+}
 
-    /// The video frames until a row's effect falls silent by itself, or `None` if it loops.
-    pub fn frames(&self, row: &Row) -> Option<u64> {
-        frames_until_silence(&mut self.started(row)?, MAX_FRAMES)
+/// The table that the search is sure of, unless a relative has a corrected layout of the same.
+fn found_table(
+    found: TableDefinition,
+    relative: Option<(PathBuf, TableDefinition)>,
+) -> (TableDefinition, Origin) {
+    let address = |table: &TableDefinition| table.layout.as_ref().map(|layout| layout.address);
+    let found_at = address(&found);
+    match relative {
+        Some((path, table))
+            if found_at.is_some()
+                && address(&table) == found_at
+                && table.layout != found.layout =>
+        {
+            (table, Origin::File(path))
+        }
+        _ => (found, Origin::Found(found_at)),
     }
+}
 
-    /// A row alone, from frame 0. If its effect loops, it is released after `hold`.
-    pub fn cue(&self, row: &Row, hold: Duration) -> Cue {
-        let mut cue = Cue::new(self.setup());
-        self.calls(row, None).into_iter().for_each(|call| cue.push(0, call));
-        let Some(mut engine) = self.started(row).filter(|_| self.frames(row).is_none()) else {
-            return cue;
+/// How finely effects are mixed. The finer is the greater, and wins a tie.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct EffectRate {
+    rate: MixRate,
+    is_full: bool,
+}
+
+impl EffectRate {
+    fn during(track: &Track) -> Self {
+        let Track { song, params, .. } = track;
+        let in_header = if song.fx_rate == 0 { None } else { Some(song.fx_rate.into()) };
+        let rate = match params.fx_mixing_rate.or(in_header) {
+            Some(hz) => MixRate::for_request(hz, &song.driver),
+            None => track.mix_rate(),
         };
-        // A stop in the frame of the start would not stop it.
-        let release = ((hold.as_secs_f64() * FRAMES_PER_SECOND).round() as u64).max(1);
-        let stop = Call::StopFx { channel: None };
-        for _ in 0..release.min(MAX_FRAMES) {
-            engine.step();
-        }
-        engine.call(&stop);
-        cue.push(release, stop);
-        if frames_until_silence(&mut engine, MAX_RELEASE).is_none() {
-            let full = u64::from(row.volume.unwrap_or(255).min(255));
-            for step in 1..=FADE {
-                let volume = (full * (FADE - step) / FADE) as u32;
-                cue.push(release.saturating_add(step), Call::FxVolume { channel: None, volume });
-            }
-        }
-        cue
+        let asks_for_half = song.half_rate_fx || params.flags.contains(Flags::HALFRATE_FX);
+        let is_halved = asks_for_half && song.driver.generation() == Generation::Gax2;
+        Self { rate, is_full: !is_halved }
     }
 
-    fn setup(&self) -> Setup {
-        Setup::new(None, Some(Arc::clone(&self.bank)))
-    }
-
-    /// An engine that has been asked for the row's effect, at full volume.
-    fn started(&self, row: &Row) -> Option<Engine> {
-        let mut engine = Engine::new(&self.setup()).ok()?;
-        if let Some(start) = self.calls(row, None).first() {
-            engine.call(start);
-        }
-        Some(engine)
-    }
-
-    fn clip(&self, row: &Row) -> Result<Clip> {
-        let cue = self.cue(row, Self::USUAL_HOLD);
-        let mut engine = Engine::new(&cue.setup)?;
-        let (mut mixer, mut samples) = (ExactMixer::new(&engine)?, Vec::new());
-        for frame in 0..self.frames(row).map_or(MAX_CLIP, |frames| MAX_CLIP.min(frames + 1)) {
-            for event in cue.events.iter().filter(|event| event.frame == frame) {
-                engine.call(&event.call);
-            }
-            samples.extend_from_slice(mixer.mix(engine.step()).music);
-        }
-        let end = samples.last().copied();
-        samples.truncate(
-            samples.iter().rposition(|&sample| Some(sample) != end).map_or(0, |last| last + 1),
-        );
-        Ok(Clip { rate: engine.rate().nominal(), samples })
-    }
-}
-
-/// `None` if it still sounds after `limit` frames.
-fn frames_until_silence(engine: &mut Engine, limit: u64) -> Option<u64> {
-    let (mut frame, mut heard) = (0, 0);
-    while frame < heard + PATIENCE && heard <= limit {
-        frame += 1;
-        if engine.step().soundings().iter().any(|sounding| sounding.level > 0) {
-            heard = frame;
-        }
-    }
-    (heard <= limit).then_some(heard)
-}
-
-impl Comparison {
-    /// One HTML page that needs no other file, with a waveform and a play button for every sound.
-    ///
-    /// # Errors
-    /// As [`ExactMixer::new`].
-    pub fn to_html(&self) -> Result<String> {
-        self.page(&Effects::clip)
+    fn set(self, params: &mut Params) {
+        params.mixing_rate = Some(self.rate.nominal());
+        params.flags.set(Flags::HALFRATE_FX, !self.is_full);
     }
 }

@@ -1,16 +1,20 @@
 //! `gaxdeck fx find`.
 
 use std::num::NonZero;
+use std::sync::Arc;
 
-use crate::Result;
-use crate::fx::{self, Candidate, Finding, Verdict};
-use crate::game::Game;
 use serde_json::json;
 
-use super::table::{self, BankChoice};
+use super::choice::{self, BankChoice};
+use crate::Result;
+use crate::app::tables::TableEditor;
 use crate::args::input::{self, Input};
-use crate::args::outcome::Outcome;
+use crate::args::outcome::{Failure, Outcome};
 use crate::args::print::{self, counted};
+use crate::files::Overwrite;
+use crate::fx::{self, Candidate, Finding, Searched, Verdict};
+use crate::game::Game;
+use crate::gax::FxBank;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -18,13 +22,13 @@ pub(crate) struct Args {
     input: Input,
     #[command(flatten)]
     bank: BankChoice,
-    /// Save the table in the game's profile, or in the file that --profile names
+    /// Save the table in the game's profile, or in the file that --profile names. Of several games, save each that is sure
     #[arg(long)]
     save: bool,
     /// The candidate to save [default: the first, if the verdict is `table`]
     #[arg(long, value_name = "NUMBER", requires = "save")]
     candidate: Option<NonZero<usize>>,
-    /// Replace a table that the profile already has
+    /// Replace rows that the profile already has. Names are kept
     #[arg(short, long, requires = "save")]
     force: bool,
     /// Print one JSON object for each game
@@ -33,52 +37,71 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Outcome {
+    let mut options = args.input.how.options();
+    let profile = options.profile.clone();
     if args.save {
-        return save(&args, table::open_to_save(&args.input)?);
+        options.profile.take_if(|path| !path.exists());
     }
-    let games = args.input.open_all()?;
-    let is_collection = games.is_collection();
-    input::each_game(games, |game| {
-        if is_collection && game.fx_banks().is_empty() {
-            print::note(format_args!(
-                "{}: there are no sound effects here",
-                game.location().display()
-            ));
+    let games = Game::open_all(&args.input.file, &options)?;
+    let is_alone = !games.is_collection();
+    input::each_game(games, |mut game| {
+        if !is_alone && args.save && (args.candidate.is_some() || profile.is_some()) {
+            let message = "with --save, --candidate and --profile are for one game at a time";
+            return Err(Failure::Usage(message.into()));
+        }
+        if choice::passes_over(&game, is_alone) {
             return Ok(());
         }
-        let finding = search(&args, &game)?;
-        if !args.json && is_collection {
-            print::line("")?;
-        } else if !args.json && finding.verdict != Verdict::Direct && !finding.candidates.is_empty()
-        {
-            print::note("");
-            print::note(
-                "`fx play --candidate 1` plays by a candidate's numbers. `fx find --save` keeps it.",
-            );
+        let bank = args.bank.chosen(&game)?;
+        let finding = fx::find(game.image(), &bank);
+        if args.json {
+            print_json(&game, &finding)?;
+        } else {
+            print_text(&game, &finding)?;
+            if !is_alone {
+                print::line("")?;
+            } else if !args.save {
+                print_hint(&finding);
+            }
+        }
+        if args.save && (is_alone || finding.verdict == Verdict::Table) {
+            save(&args, &mut game, &bank, &finding)?;
         }
         Ok(())
     })
 }
 
-fn save(args: &Args, mut game: Game) -> Outcome {
-    let finding = search(args, &game)?;
-    let first = (finding.verdict == Verdict::Table).then_some(NonZero::<usize>::MIN);
-    let number = args.candidate.or(first).ok_or_else(|| {
-        let hint =
-            if finding.candidates.is_empty() { "" } else { "; --candidate saves one all the same" };
-        table::refusal(
-            &game,
-            format!("the verdict is `{}`, so nothing was saved{hint}", finding.verdict),
-        )
-    })?;
-    let layout = table::candidate(&game, &finding, number)?.layout.clone();
-    Ok(table::save(&mut game, &args.input, &layout.into(), args.force)?)
+fn save(args: &Args, game: &mut Game, bank: &Arc<FxBank>, finding: &Finding) -> Result<()> {
+    let searched = Searched::from(finding);
+    let table = match (args.candidate, &searched) {
+        (Some(number), _) => choice::candidate(game, finding, number)?,
+        (None, Searched::Table(table)) => (**table).clone(),
+        (None, _) => {
+            let mut message = format!("the verdict is `{}`, so nothing was saved", finding.verdict);
+            if !finding.candidates.is_empty() {
+                message += "; --candidate saves one all the same";
+            }
+            return Err(choice::refusal(game, message));
+        }
+    };
+    let mut editor = TableEditor::after(game, bank, &searched)?;
+    editor.try_table(table)?;
+    let to = args.input.how.options().profile;
+    let path = editor.save(game, to.as_deref(), Overwrite::replace_if(args.force))?;
+    print::note(format_args!("Saved the table in {}", path.display()));
+    Ok(())
 }
 
-fn search(args: &Args, game: &Game) -> Result<Finding> {
-    let finding = fx::find(game.image(), &*args.bank.chosen(game)?);
-    if args.json { print_json(game, &finding) } else { print_text(game, &finding) }?;
-    Ok(finding)
+fn print_hint(finding: &Finding) {
+    let hint = match finding.verdict {
+        Verdict::Table => "This table is used unless a profile has another. --save puts it in one.",
+        Verdict::Unsure if !finding.candidates.is_empty() => {
+            "`fx play --candidate 1` plays by a candidate's numbers. `fx find --save --candidate 1` keeps it."
+        }
+        _ => return,
+    };
+    print::note("");
+    print::note(hint);
 }
 
 fn print_json(game: &Game, finding: &Finding) -> Result<()> {

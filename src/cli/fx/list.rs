@@ -8,7 +8,7 @@ use crate::game::Game;
 use crate::gax::{BankNumber, FRAMES_PER_SECOND};
 use serde_json::json;
 
-use super::table::TableChoice;
+use super::choice::{self, TableChoice};
 use crate::args::input::{self, Input};
 use crate::args::outcome::Outcome;
 use crate::args::print::{self, Table, counted, joined};
@@ -29,49 +29,50 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: Args) -> Outcome {
     let games = args.input.open_all()?;
-    let is_collection = games.is_collection();
-    input::each_game(games, |mut game| {
-        if is_collection && game.fx_banks().is_empty() {
-            print::note(format_args!(
-                "{}: there are no sound effects here",
-                game.location().display()
-            ));
+    let is_alone = !games.is_collection();
+    input::each_game(games, |game| {
+        if choice::passes_over(&game, is_alone) {
             return Ok(());
         }
-        let effects = args.table.effects(&mut game)?;
+        let effects = args.table.effects(&game)?;
         if args.json {
+            print::note(choice::numbering(&effects));
             return Ok(print_json(&game, &effects)?);
         }
-        let (count, address) =
-            (counted(effects.bank.effects().count(), "effect"), effects.bank.address);
-        print::line(format_args!("{}: {count} in the bank at {address}", effects.name))?;
-        if !effects.has_table {
-            print::line(
-                "No table is known, so these are bank numbers. `gaxdeck fx find` looks for one.",
-            )?;
+        print_text(&effects, args.by_bank)?;
+        if !is_alone {
+            print::line("")?;
         }
-        print::line("")?;
-        if args.by_bank || !effects.has_table {
-            print_bank(&effects)
-        } else {
-            print_rows(&effects)
-        }?;
-        if effects.has_table {
-            print_summary(&effects)?;
-        }
-        Ok(if is_collection { print::line("") } else { Ok(()) }?)
+        Ok(())
     })
+}
+
+fn print_text(effects: &Effects, by_bank: bool) -> Result<()> {
+    let count = counted(effects.bank.effects().count(), "effect");
+    print::line(choice::numbering(effects))?;
+    print::line(format_args!("{count} in the bank at {}", effects.bank.address))?;
+    print::line("")?;
+    if by_bank || !effects.has_table {
+        print_bank(effects)?;
+    } else {
+        print_rows(effects)?;
+    }
+    if effects.has_table {
+        print_summary(effects)?;
+    }
+    Ok(())
 }
 
 fn print_json(game: &Game, effects: &Effects) -> Result<()> {
     let Effects { bank, table, .. } = effects;
     let row = |row: &Row| {
-        let frames = row.effect(bank).map(|_| effects.frames(row));
+        let frames = if row.sounds(bank) { effects.frames(row) } else { None };
         let mut object = json!(row);
-        (object["frames"], object["loops"]) =
-            (json!(frames.flatten()), json!(frames == Some(None)));
+        object["frames"] = json!(frames);
+        object["loops"] = json!(row.sounds(bank) && frames.is_none());
         object
     };
+    let name = |(number, _)| Some(json!({ "bank": number, "name": effects.effect_name(number)? }));
     print::json(&json!({
         "file": game.path().to_string_lossy(),
         "member": game.member().map(|member| member.to_string_lossy()),
@@ -79,6 +80,7 @@ fn print_json(game: &Game, effects: &Effects) -> Result<()> {
         "effects": bank.effects().count(),
         "has_table": effects.has_table,
         "rows": table.rows().iter().map(row).collect::<Vec<_>>(),
+        "bank_names": bank.effects().filter_map(name).collect::<Vec<_>>(),
         "unreached": table.unreached(bank),
         "shared": table.shared(bank),
         "dangling": table.dangling(bank),
@@ -86,11 +88,15 @@ fn print_json(game: &Game, effects: &Effects) -> Result<()> {
 }
 
 fn length(effects: &Effects, row: &Row) -> String {
-    match (row.bank, row.effect(&effects.bank).map(|_| effects.frames(row))) {
-        (None, _) => String::new(),
-        (_, None) => "no such effect".into(),
-        (_, Some(None)) => "loops".into(),
-        (_, Some(Some(frames))) => format!("{:.2} s", frames as f64 / FRAMES_PER_SECOND),
+    if row.bank.is_none() {
+        return String::new();
+    }
+    if !row.sounds(&effects.bank) {
+        return "no such effect".into();
+    }
+    match effects.frames(row) {
+        Some(frames) => format!("{:.2} s", frames as f64 / FRAMES_PER_SECOND),
+        None => "loops".into(),
     }
 }
 
@@ -106,7 +112,9 @@ pub(super) fn print_filled<const N: usize>(
     let filled = || (0..N).filter(|&column| rows.iter().any(|row| !row[column].is_empty()));
     let columns: Vec<_> = filled().collect();
     let mut table = Table::new(&columns.iter().map(|&column| headings[column]).collect::<Vec<_>>());
-    rows.iter().for_each(|row| table.row(columns.iter().map(|&column| row[column].clone())));
+    for row in rows {
+        table.row(columns.iter().map(|&column| row[column].clone()));
+    }
     table.print()
 }
 
@@ -116,7 +124,7 @@ fn print_rows(effects: &Effects) -> Result<()> {
             row.effect(&effects.bank).into_iter().flat_map(|bank| effects.table.reaching(bank));
         [
             row.game.to_string(),
-            row.bank.map_or("none".into(), |bank| bank.to_string()),
+            row.bank_text(),
             cell(row.priority),
             cell(row.volume),
             cell(row.note),
@@ -172,9 +180,13 @@ fn print_summary(effects: &Effects) -> Result<()> {
         .shared(bank)
         .into_iter()
         .map(|one| format!("{one} (game {})", game_numbers(effects, one)));
+    let unreached = table.unreached(bank).into_iter().map(|one| match effects.effect_name(one) {
+        Some(name) => format!("{one} ({name})"),
+        None => one.to_string(),
+    });
     print::line("")?;
     for (what, list) in [
-        ("Bank numbers that no row reaches", joined(table.unreached(bank))),
+        ("Bank numbers that no row reaches", joined(unreached)),
         ("Bank numbers that several rows share", joined(shared)),
         ("Game numbers that name no effect", joined(table.dangling(bank))),
     ] {

@@ -1,10 +1,13 @@
 //! `gaxdeck fx`.
 
+mod carry;
+mod choice;
 mod compare;
 mod find;
 mod list;
+mod patch;
+mod sheet;
 mod sound;
-mod table;
 
 use crate::args::outcome::Outcome;
 
@@ -21,9 +24,15 @@ pub(crate) enum Command {
     /// Match the effects of two or more games, or two tables of one
     Compare(compare::Args),
     /// Write the effect table as CSV, for a spreadsheet
-    Export(table::ExportArgs),
-    /// Save a CSV table in the game's profile
-    Import(table::ImportArgs),
+    Export(sheet::ExportArgs),
+    /// Lay a CSV file's rows and names over the table, and save them in the game's profile
+    Import(sheet::ImportArgs),
+    /// Give one game's names to the matching sounds of another
+    Carry(carry::Args),
+    /// Write changed rows into the game's own table
+    Patch(patch::PatchArgs),
+    /// Replace one effect of the game by a WAV file
+    Replace(patch::ReplaceArgs),
 }
 
 pub(crate) fn run(command: Command) -> Outcome {
@@ -33,7 +42,10 @@ pub(crate) fn run(command: Command) -> Outcome {
         Command::Render(args) => sound::render(args),
         Command::Find(args) => find::run(args),
         Command::Compare(args) => compare::run(args),
-        Command::Export(args) => table::export(args),
-        Command::Import(args) => table::import(args),
+        Command::Export(args) => sheet::export(args),
+        Command::Import(args) => sheet::import(args),
+        Command::Carry(args) => carry::run(args),
+        Command::Patch(args) => patch::patch(args),
+        Command::Replace(args) => patch::replace(args),
     }
 }

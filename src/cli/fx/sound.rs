@@ -6,13 +6,12 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use crate::Result;
-use crate::export::audio::Recording;
+use crate::app::tables::{EffectRecorder, Numbering};
 use crate::fx::{Effects, GameNumber, Row};
 use crate::game::Selector;
 use crate::render::Length;
 
-use super::list;
-use super::table::TableChoice;
+use super::choice::{self, TableChoice};
 use crate::args::device::DeviceArgs;
 use crate::args::input::Input;
 use crate::args::outcome::{Failure, Outcome};
@@ -35,13 +34,16 @@ impl FromStr for Numbers {
     type Err = String;
 
     fn from_str(text: &str) -> std::result::Result<Self, String> {
-        let (mut all, mut named) = (BTreeSet::new(), BTreeSet::new());
+        let mut all = BTreeSet::new();
+        let mut named = BTreeSet::new();
         for part in text.split(',') {
-            let ends = part.split_once('-').unwrap_or((part, part));
-            match (ends.0.parse(), ends.1.parse()) {
+            let (first, last) = part.split_once('-').unwrap_or((part, part));
+            match (first.parse(), last.parse()) {
                 (Ok(GameNumber(first)), Ok(GameNumber(last))) if first <= last => {
                     all.extend(first..=last);
-                    named.extend((first == last).then_some(first));
+                    if first == last {
+                        named.insert(first);
+                    }
                 }
                 _ => {
                     return Err(
@@ -124,99 +126,79 @@ pub(super) fn render(RenderArgs { output, choice, save }: RenderArgs) -> Outcome
         ));
     }
     let mut recordings = choice.recordings()?;
-    match recordings.pop_if(|_| numbers.is_some_and(|numbers| numbers.all.len() == 1)) {
-        Some(one) => {
-            print::note(&one.recording.metadata.title);
-            save.save_one(one, &output)
-        }
-        None => save.save_all(recordings, &output, None),
+    if numbers.is_some_and(|numbers| numbers.all.len() == 1) {
+        let one = recordings.remove(0);
+        print::note(&one.recording.metadata.title);
+        return save.save_one(one, &output);
     }
+    save.save_all(recordings, &output, None)
 }
 
 impl Choice {
+    /// There is at least one.
     fn recordings(&self) -> Outcome<Vec<Named>> {
-        let mut game = self.input.open()?;
-        let effects = self.table.effects(&mut game)?;
-        let by_game =
-            effects.has_table && self.bank_number.is_none() && !self.by_bank && !self.unused;
-        if !effects.has_table && self.bank_number.is_none() && !self.by_bank {
-            print::note(
-                "No table is known for this game, so the numbers are the bank's. `gaxdeck fx find` looks for one.",
-            );
+        let game = self.input.open()?;
+        let mut effects = self.table.effects(&game)?;
+        let asks_by_bank = self.bank_number.is_some() || self.by_bank;
+        if !asks_by_bank {
+            print::note(choice::numbering(&effects));
         }
-        let rows = self.rows(&effects, by_game).map_err(|error| error.in_file(game.location()))?;
+        let by_game = effects.has_table && !asks_by_bank && !self.unused;
+        let numbering = if by_game { Numbering::Game } else { Numbering::Bank };
+        let rows = self.rows(&effects, numbering).map_err(|it| it.in_file(game.location()))?;
         if rows.is_empty() {
-            return Err(
-                super::table::refusal(&game, "there is no such effect to play".into()).into()
-            );
+            return Err(choice::refusal(&game, "there is no such effect to play".into()).into());
         }
-        let mut params =
-            game.effect_params(self.song.as_ref().map(|song| game.track(song)).transpose()?);
-        self.mixer.override_params(&mut params);
+        if let Some(song) = &self.song {
+            effects.params = game.track(song)?.effect_params();
+        }
+        self.mixer.override_params(&mut effects.params);
         let mut options = self.mixer.options()?;
-        (options.length, options.fade) = (self.frames.map(Length::Frames), None);
+        options.length = self.frames.map(Length::Frames);
+        options.fade = None;
         let hold = self.hold.unwrap_or(Effects::USUAL_HOLD);
-        let held = format!("held for {} s and then released", hold.as_secs_f64());
-        let (mut looping, mut all) = (Vec::new(), Vec::new());
-        for row in &rows {
-            let mut recording = Recording::new(effects.cue(row, hold), options.clone());
-            recording.cue.setup.params = params.clone();
-            let loops = effects.frames(row).is_none();
-            let (name, title) = names(row, by_game, loops);
-            looping.extend(loops.then_some(row.game));
-            (recording.metadata.title, recording.metadata.album) = (title, game.name().into());
-            recording.metadata.track = Some(row.game.0.into());
-            all.push(Named { name, recording });
-        }
+        let looping =
+            joined(rows.iter().filter(|row| effects.frames(row).is_none()).map(|it| it.game));
         if !looping.is_empty() {
-            let numbering = if by_game { "game" } else { "bank" };
-            print::note(format_args!("Looping, so {held}: {numbering} {}", joined(looping)));
+            print::note(format_args!(
+                "Looping, so held for {} s and then released: {} {looping}",
+                hold.as_secs_f64(),
+                if by_game { "game" } else { "bank" },
+            ));
         }
-        Ok(all)
+        let recorder = EffectRecorder { game: &game, effects: &effects, numbering, hold, options };
+        Ok(rows.iter().map(|row| recorder.recording(row)).collect())
     }
 
-    fn rows(&self, effects: &Effects, by_game: bool) -> Result<Vec<Row>> {
-        let row = |number: u16| match by_game {
-            true => effects.by_game_number(GameNumber(number)),
-            false => effects.by_bank_number(number),
+    fn rows(&self, effects: &Effects, numbering: Numbering) -> Result<Vec<Row>> {
+        let row = |number: u16| match numbering {
+            Numbering::Game => effects.by_game_number(GameNumber(number)),
+            Numbering::Bank => effects.by_bank_number(number),
         };
-        let known: Vec<u16> = match (by_game, self.unused) {
-            (true, _) => effects.table.rows().iter().map(|row| row.game.0).collect(),
-            (_, true) => effects
-                .table
-                .unreached(&effects.bank)
-                .iter()
-                .map(|bank| u16::from(bank.0))
-                .collect(),
-            _ => effects.bank.effects().map(|(bank, _)| u16::from(bank.0)).collect(),
+        let mut wanted: Vec<u16> = match numbering {
+            Numbering::Game => effects.table.rows().iter().map(|row| row.game.0).collect(),
+            Numbering::Bank if self.unused => {
+                effects.table.unreached(&effects.bank).iter().map(|bank| bank.0.into()).collect()
+            }
+            Numbering::Bank => effects.bank_numbers().collect(),
         };
-        let numbers = self.game_number.as_ref().or(self.bank_number.as_ref());
-        numbers
-            .iter()
-            .flat_map(|numbers| &numbers.named)
-            .try_for_each(|&number| row(number).map(drop))?;
-        let wanted = known
-            .into_iter()
-            .filter(|number| numbers.is_none_or(|numbers| numbers.all.contains(number)));
-        let (mut rows, mut silent) = (Vec::new(), Vec::new());
+        if let Some(numbers) = self.game_number.as_ref().or(self.bank_number.as_ref()) {
+            for &number in &numbers.named {
+                row(number)?;
+            }
+            wanted.retain(|number| numbers.all.contains(number));
+        }
+        let mut rows = Vec::new();
+        let mut silent = Vec::new();
         for number in wanted {
-            row(number).map_or_else(|_| silent.push(number), |row| rows.push(row));
+            match row(number) {
+                Ok(row) => rows.push(row),
+                Err(_) => silent.push(number),
+            }
         }
         if !silent.is_empty() {
             print::note(format_args!("Left out, since they play nothing: game {}", joined(silent)));
         }
         Ok(rows)
     }
-}
-
-/// The file's name and the title. Both say which numbering they use.
-fn names(row: &Row, by_game: bool, loops: bool) -> (String, String) {
-    let (number, bank) = (row.game, list::cell(row.bank));
-    let (name, title) = match by_game {
-        true => (format!("game {number:03}"), format!("game {number} (bank {bank})")),
-        false => (format!("bank {number:03}"), format!("bank {number}")),
-    };
-    let rest = row.name.as_deref().into_iter().chain(loops.then_some("(loops)"));
-    let rest: String = rest.map(|part| format!(" {part}")).collect();
-    (name + &rest, title + &rest)
 }

@@ -1,25 +1,27 @@
 //! Matching effects by their content, across games and across GAX generations.
 
-mod align;
+mod changes;
 mod csv;
+mod groups;
+mod json;
 mod page;
-mod recordings;
-mod report;
-mod slide;
-mod spectrum;
+mod pair;
+mod rows;
+mod similar;
+mod slim;
+mod sounds;
 
-use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::Serialize;
 
-pub(crate) use page::Clip;
-pub use report::{Change, Group, Member, Status};
-
-use self::recordings::{Recordings, SampleId};
-use super::Effects;
+pub use self::changes::{Change, Side, Status};
+pub use self::groups::{Group, RowGroup};
+pub use self::rows::{RowChange, RowStatus};
+use self::sounds::Sounds;
+use super::{Effects, GameNumber, Row};
 use crate::error::{Error, Result};
-use crate::gax::{BankNumber, FxBank, Instrument, Looping, Wave};
+use crate::gax::{BankNumber, FxBank};
 
 /// How alike two effects are, closest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -56,16 +58,39 @@ pub struct Match {
     pub kind: MatchKind,
 }
 
+/// One game's use of a sound.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Member {
+    /// The game's place in the comparison, from 0.
+    pub side: usize,
+    /// The game's own number, or `None` for an effect that no row reaches.
+    pub game: Option<GameNumber>,
+    /// The effect.
+    pub bank: BankNumber,
+    /// The row's name, or else the effect's.
+    pub name: Option<String>,
+}
+
+/// The two ways to read a comparison.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum View {
+    /// Each sound, with the numbers that it has in each game.
+    Sound,
+    /// Each game number, with the sound that it plays in each game.
+    Number,
+}
+
 /// Every match between two banks, in order of `a` and then `b`.
 pub fn compare(a: &FxBank, b: &FxBank) -> Vec<Match> {
-    Contents::of(&[a, b]).matches(0, 1)
+    Sounds::of(&[a, b]).matches(0, 1)
 }
 
 /// The effects of two or more games, compared. A game is named by its place among them, from 0.
 #[derive(Debug)]
 pub struct Comparison {
     games: Vec<Effects>,
-    contents: Contents,
+    sounds: Sounds,
 }
 
 impl Comparison {
@@ -81,7 +106,7 @@ impl Comparison {
             ..2 => Err(Error::request("a comparison needs two games, or two tables for one")),
             2..=Self::MAX_GAMES => {
                 let banks: Vec<_> = games.iter().map(|game| &*game.bank).collect();
-                Ok(Self { contents: Contents::of(&banks), games })
+                Ok(Self { sounds: Sounds::of(&banks), games })
             }
             _ => Err(Error::limit(format!(
                 "over the limit of {} games in one comparison",
@@ -100,83 +125,56 @@ impl Comparison {
     /// # Panics
     /// If there is no such game.
     pub fn matches(&self, a: usize, b: usize) -> Vec<Match> {
-        self.contents.matches(a, b)
-    }
-}
-
-/// An effect without what ties it to its bank, or does not change its sound.
-#[derive(Debug, PartialEq)]
-struct Sound {
-    number: BankNumber,
-    samples: [Option<SampleId>; 4],
-    settings: Instrument,
-}
-
-#[derive(Debug)]
-struct Contents {
-    sounds: Vec<Vec<Sound>>,
-    similar: BTreeSet<(SampleId, SampleId)>,
-}
-
-impl Contents {
-    fn of(banks: &[&FxBank]) -> Self {
-        let mut recordings = Recordings::default();
-        let mut sounds_of = |(game, fx): (usize, &&FxBank)| {
-            let sound = |(number, effect)| {
-                let samples = [0, 1, 2, 3].map(|slot| recordings.add(game, &fx.bank, effect, slot));
-                Sound { number, samples, settings: settings(effect, samples) }
-            };
-            fx.effects().map(sound).collect()
-        };
-        let sounds = banks.iter().enumerate().map(&mut sounds_of).collect();
-        Self { sounds, similar: recordings.similar() }
+        self.sounds.matches(a, b)
     }
 
-    fn sound(&self, game: usize, number: BankNumber) -> Option<&Sound> {
-        let sounds = &self.sounds[game];
-        sounds.binary_search_by_key(&number, |sound| sound.number).ok().map(|index| &sounds[index])
+    /// The view that tells the most: by number for versions of one game, and else by sound.
+    pub fn usual_view(&self) -> View {
+        let is_one_game = (1..self.games.len()).all(|side| self.sounds.share_numbering(0, side));
+        if is_one_game { View::Number } else { View::Sound }
     }
 
-    fn kind(&self, a: &Sound, b: &Sound) -> Option<MatchKind> {
-        if a.samples == b.samples && a.settings == b.settings {
-            return Some(MatchKind::Identical);
+    /// The places of every two games.
+    fn pairs(&self) -> impl Iterator<Item = (usize, usize)> {
+        let games = self.games.len();
+        (0..games).flat_map(move |a| (a + 1..games).map(move |b| (a, b)))
+    }
+
+    /// The rows that play an effect, and then the effects that no row reaches.
+    fn members(&self, side: usize) -> Vec<Member> {
+        let game = &self.games[side];
+        let used = game.table.rows().iter().filter_map(|row| self.member(side, row.game));
+        let unused = game.table.unreached(&game.bank).into_iter().map(|bank| Member {
+            side,
+            game: None,
+            bank,
+            name: game.effect_name(bank).map(str::to_owned),
+        });
+        used.chain(unused).collect()
+    }
+
+    fn member(&self, side: usize, number: GameNumber) -> Option<Member> {
+        let game = &self.games[side];
+        let row = game.table.row(number)?;
+        let bank = row.effect(&game.bank)?;
+        Some(Member { side, game: Some(number), bank, name: row.name.clone() })
+    }
+
+    /// The row that plays a member as its game does. An unused effect gets one without settings.
+    pub fn row(&self, member: &Member) -> Row {
+        match member.game.and_then(|game| self.games[member.side].table.row(game)) {
+            Some(row) => row.clone(),
+            None => Row { name: member.name.clone(), ..Row::new(GameNumber(0), Some(member.bank)) },
         }
-        let pairs = a
-            .samples
-            .iter()
-            .flatten()
-            .flat_map(|a| b.samples.iter().flatten().map(move |b| (*a, *b)));
-        let kind = |(a, b): (SampleId, SampleId)| match a == b {
-            true => Some(MatchKind::SameSample),
-            false => self.similar.contains(&(a.min(b), a.max(b))).then_some(MatchKind::Similar),
-        };
-        pairs.filter_map(kind).min()
-    }
-
-    fn matches(&self, a: usize, b: usize) -> Vec<Match> {
-        let pairs = self.sounds[a].iter().flat_map(|a| self.sounds[b].iter().map(move |b| (a, b)));
-        let matched = |(a, b): (&Sound, &Sound)| {
-            Some(Match { a: a.number, b: b.number, kind: self.kind(a, b)? })
-        };
-        pairs.filter_map(matched).collect()
     }
 }
 
-/// Clears the fields that the driver never reads, which differ from one converter to the next.
-fn settings(effect: &Instrument, samples: [Option<SampleId>; 4]) -> Instrument {
-    let mut settings = effect.clone();
-    for (wave, sample) in settings.waves.iter_mut().zip(samples) {
-        let Wave { tune, start, low, high, ping_pong, .. } = *wave;
-        *wave = match sample.map(|_| wave.looping()) {
-            None => Wave::default(),
-            Some(Looping::Once) => Wave { tune, start, ..Wave::default() },
-            Some(Looping::Sweep) => Wave { sample: 0, ..*wave },
-            Some(_) => Wave { tune, start, low, high, ping_pong, ..Wave::default() },
-        };
+/// What a game is called by its place: A, B, and after Z, AA.
+pub(crate) fn letter(side: usize) -> String {
+    const LETTERS: usize = 26;
+    let last = char::from(b'A' + (side % LETTERS) as u8);
+    match side / LETTERS {
+        0 => last.to_string(),
+        rounds => format!("{}{last}", letter(rounds - 1)),
     }
-    if settings.vibrato_depth == 0 {
-        (settings.vibrato_delay, settings.vibrato_rate) = (0, 0);
-    }
-    settings.envelope.points.iter_mut().for_each(|point| point.slope = 0);
-    settings
 }

@@ -11,7 +11,7 @@ use self::scene::Numbers;
 use super::{Game, Track};
 use crate::a2m::{Basis, Decoder, ObjectSource, ScriptSource, Settings};
 use crate::error::{Error, Result};
-use crate::fx::{self, Effects, GameNumber, Table, Verdict};
+use crate::fx::{Effects, GameNumber, Origin};
 use crate::gax::BankNumber;
 
 /// The most dialogue commands and keyframes that are read from one game.
@@ -30,7 +30,7 @@ pub struct SoundUses {
     pub scenes: Vec<Scene>,
     /// The effects, with the table that gave the bank numbers. `None` if the game has no effects.
     pub effects: Option<Effects>,
-    /// Whether that table is the profile's, is what [`fx::find`] proposes, or is a mere identity.
+    /// Whether that table is the profile's, is what [`find`](crate::fx::find) proposes, or is a mere identity.
     pub table_basis: Basis,
     /// Where that table came from, in plain words.
     pub table_origin: String,
@@ -121,25 +121,14 @@ impl Game {
         if self.fx_banks.is_empty() {
             return Ok((None, Basis::Assumed, "none, since the game has no effect bank".into()));
         }
-        let mut effects = self.effects()?;
-        if effects.has_table {
-            return Ok((Some(effects), Basis::Given, "the profile's".into()));
-        }
-        let finding = fx::find(&self.image, &effects.bank);
-        let (basis, origin) = match (finding.verdict, finding.candidates.first()) {
-            (Verdict::Table, Some(best)) => {
-                let rows = fx::TableDefinition::from(best.layout.clone()).read(&self.image)?;
-                effects.table =
-                    rows.unwrap_or_else(Table::default).named(&self.profile.effects().names);
-                effects.has_table = true;
-                (
-                    Basis::Detected,
-                    format!("the one that `fx find` proposes, at {}", best.layout.address),
-                )
+        let effects = self.effects()?;
+        let (basis, origin) = match effects.origin {
+            Origin::Found(Some(address)) => {
+                (Basis::Detected, format!("the one that `fx find` proposes, at {address}"))
             }
-            (Verdict::Direct, _) => {
-                (Basis::Detected, "none, since the code passes bank numbers".into())
-            }
+            Origin::Found(None) => (Basis::Detected, "the one that `fx find` proposes".into()),
+            Origin::Direct => (Basis::Detected, "none, since the code passes bank numbers".into()),
+            _ if effects.has_table => (Basis::Given, "the profile's".into()),
             _ => (Basis::Assumed, "unknown, so game numbers are taken to be bank numbers".into()),
         };
         Ok((Some(effects), basis, origin))

@@ -48,8 +48,10 @@ impl Game {
     fn scene_setup(&self, uses: &SoundUses, songs: &[&Track]) -> Setup {
         let mut setup = songs.first().map_or_else(Setup::default, |first| first.setup());
         setup.fx_bank = uses.effects.as_ref().map(|effects| effects.bank.clone());
-        if songs.is_empty() {
-            setup.params = self.effect_params(None);
+        if songs.is_empty()
+            && let Some(effects) = &uses.effects
+        {
+            setup.params = effects.params.clone();
         }
         // One count for the whole scene, so that a change of song drops no effect.
         // A scene without a song plays over whichever the game has on.

@@ -28,7 +28,7 @@ pub enum FieldType {
 }
 
 impl FieldType {
-    pub(super) fn size(self) -> u32 {
+    pub(in crate::fx) fn size(self) -> u32 {
         match self {
             Self::U8 | Self::S8 => 1,
             Self::U16 | Self::S16 => 2,
@@ -37,7 +37,7 @@ impl FieldType {
     }
 
     /// What the low bits of `value` mean in this type.
-    pub(super) fn wrap(self, value: i64) -> i64 {
+    pub(in crate::fx) fn wrap(self, value: i64) -> i64 {
         match self {
             Self::U8 => (value as u8).into(),
             Self::S8 => (value as i8).into(),
@@ -48,9 +48,13 @@ impl FieldType {
         }
     }
 
-    pub(super) fn read(self, image: &Image, address: Address) -> Option<i64> {
-        let bytes = image.get(address, self.size() as usize)?;
-        Some(self.wrap(bytes.iter().rfold(0, |value, &byte| value << 8 | i64::from(byte))))
+    pub(in crate::fx) fn read(self, image: &Image, address: Address) -> Option<i64> {
+        image.get(address, self.size() as usize).map(|bytes| self.decode(bytes))
+    }
+
+    /// What these little-endian bytes mean in this type.
+    pub(super) fn decode(self, bytes: &[u8]) -> i64 {
+        self.wrap(bytes.iter().rfold(0, |value, &byte| value << 8 | i64::from(byte)))
     }
 }
 
@@ -88,8 +92,12 @@ impl Field {
     }
 
     fn stored(self, image: &Image, row: Address) -> Option<i64> {
-        let value = self.kind.read(image, row + self.offset.cast_unsigned())?;
-        Some(self.mask.map_or(value, |mask| (value & i64::from(mask)) >> mask.trailing_zeros()))
+        self.kind.read(image, row + self.offset.cast_unsigned()).map(|cell| self.extract(cell))
+    }
+
+    /// This field's bits of `cell`.
+    pub(super) fn extract(self, cell: i64) -> i64 {
+        self.mask.map_or(cell, |mask| (cell & i64::from(mask)) >> mask.trailing_zeros())
     }
 
     /// In 32 bits, as the game calculates.
@@ -109,6 +117,9 @@ pub struct TableLayout {
     pub count: u32,
     /// Bytes from one row to the next.
     pub stride: u32,
+    /// Whether the table holds a pointer to each row, and not the row. Null means no sound.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pointers: bool,
     /// The game number of the first row.
     #[serde(default)]
     pub first: GameNumber,
@@ -134,9 +145,19 @@ pub struct TableLayout {
 impl TableLayout {
     /// A table from game number 0 with only a bank column.
     pub fn new(address: Address, count: u32, stride: u32, bank: Field) -> Self {
-        let first = GameNumber(0);
-        let (none, priority, volume, note, voice) = (None, None, None, None, None);
-        Self { address, count, stride, first, none, bank, priority, volume, note, voice }
+        Self {
+            address,
+            count,
+            stride,
+            pointers: false,
+            first: GameNumber(0),
+            none: None,
+            bank,
+            priority: None,
+            volume: None,
+            note: None,
+            voice: None,
+        }
     }
 
     /// Reads the rows.
@@ -161,8 +182,8 @@ impl TableLayout {
         if u32::from(first.0) + count > 1 << 16 {
             return Err(Error::limit("the effect table passes the last game number, 65535"));
         }
-        if stride < self.bank.kind.size() {
-            let kind = self.bank.kind;
+        let kind = if self.pointers { FieldType::U32 } else { self.bank.kind };
+        if stride < kind.size() {
             return Err(Error::malformed(format!(
                 "a stride of {stride} is too short for a {kind}"
             )));
@@ -170,12 +191,26 @@ impl TableLayout {
         Ok(())
     }
 
-    pub(super) fn row_address(&self, index: u32) -> Address {
+    pub(in crate::fx) fn row_address(&self, index: u32) -> Address {
         self.address + index.wrapping_mul(self.stride)
     }
 
-    pub(super) fn row(&self, image: &Image, index: u32) -> Option<Row> {
-        let address = self.row_address(index);
+    /// Where a row's fields are. `None` if it has no pointer to them.
+    pub(super) fn fields_address(&self, image: &Image, index: u32) -> Option<Address> {
+        let entry = self.row_address(index);
+        if !self.pointers {
+            return Some(entry);
+        }
+        image.word(entry).filter(|&pointer| pointer != 0).map(Address)
+    }
+
+    /// `None` if it lies outside the image.
+    pub(in crate::fx) fn row(&self, image: &Image, index: u32) -> Option<Row> {
+        let game = GameNumber(self.first.0.wrapping_add(index as u16));
+        if self.pointers && image.word(self.row_address(index))? == 0 {
+            return Some(Row::new(game, None));
+        }
+        let address = self.fields_address(image, index)?;
         let setting = |field: Option<Field>| match field {
             Some(field) => field.stored(image, address).map(|stored| Some(field.used(stored))),
             None => Some(None),
@@ -184,7 +219,7 @@ impl TableLayout {
         // People write all ones as -1 or as 0xFFFF, whatever the type.
         let is_none = self.none.is_some_and(|none| self.bank.kind.wrap(none) == stored);
         Some(Row {
-            game: GameNumber(self.first.0.wrapping_add(index as u16)),
+            game,
             bank: (!is_none && stored >= 0).then(|| self.bank.used(stored).cast_unsigned()),
             priority: setting(self.priority)?,
             volume: setting(self.volume)?.map(i32::cast_unsigned),

@@ -1,13 +1,17 @@
 //! The distinct samples of several banks, and which of them are one recording.
 
+mod align;
+mod slide;
+mod spectrum;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use realfft::RealFftPlanner;
 
-use super::align::{self, MIN_LEN};
-use super::spectrum::{Guess, Spectrum};
+use self::align::MIN_LEN;
+use self::spectrum::{Guess, Spectrum};
 use crate::gax::{Bank, Instrument};
 use crate::image::Address;
 
@@ -72,8 +76,8 @@ impl Recordings {
         Some(id)
     }
 
-    /// The pairs of different samples, the lower first, that are one recording in different games.
-    pub(super) fn similar(&self) -> BTreeSet<(SampleId, SampleId)> {
+    /// For each sample, the others that are the same recording in another game.
+    pub(super) fn similar(&self) -> Vec<BTreeSet<SampleId>> {
         let spectrum = |planner: &mut _, entry: &Entry| {
             (entry.pcm.len() >= MIN_LEN).then(|| Spectrum::of(&waveform(&entry.pcm), planner))
         };
@@ -102,7 +106,12 @@ impl Recordings {
                 *failures < PATIENCE
             });
         }
-        verdicts.into_iter().filter(|(_, agree)| *agree).map(|((a, b, _), _)| (a, b)).collect()
+        let mut similar = vec![BTreeSet::new(); self.entries.len()];
+        for ((a, b, _), _) in verdicts.into_iter().filter(|(_, agree)| *agree) {
+            similar[a].insert(b);
+            similar[b].insert(a);
+        }
+        similar
     }
 
     /// For each sample, the likeliest partners at a foretold ratio and at any ratio.
