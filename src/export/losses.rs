@@ -1,6 +1,6 @@
 //! The list of what an export could not carry over.
 
-use crate::game::Game;
+use super::Origin;
 
 /// Each loss once, in the order in which they were met.
 #[derive(Debug, Default)]
@@ -17,8 +17,8 @@ impl Losses {
         *self.tally(loss) += 1;
     }
 
-    pub(super) fn of_trimming(&mut self, game: &Game) {
-        if game.is_trimmed() {
+    pub(super) fn of_trimming(&mut self, origin: &Origin) {
+        if origin.is_trimmed {
             self.state(
                 "sample data is missing: this GSF set was trimmed to the bytes that its songs \
                  read, and the holes have been filled in",

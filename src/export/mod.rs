@@ -18,16 +18,21 @@
 pub mod audio;
 mod losses;
 mod midi;
+mod of_game;
 mod patch;
-mod performance;
+mod piece;
 mod samples;
 mod soundfont;
+mod transcript;
 mod xm;
 
-pub use midi::midi;
+pub use midi::{Metre, MidiOptions, midi};
+pub use piece::{Origin, Piece, Soundtrack};
+pub(crate) use samples::samples_of;
 pub use samples::{SampleSet, samples};
 pub use soundfont::soundfont;
-pub use xm::xm;
+pub(crate) use soundfont::soundfont_of;
+pub use xm::{XmOptions, xm};
 
 /// A finished file.
 #[derive(Debug, Clone)]
@@ -39,11 +44,17 @@ pub struct Exported {
     pub losses: Vec<String>,
 }
 
-/// `text` in a field of `N` bytes, padded with zeros. Tracker and SoundFont names are ASCII.
+/// `text` in the nearest ASCII letters, since trackers and SoundFonts have no others.
+fn ascii(text: &str) -> String {
+    let printable = |c: char| if c.is_ascii_control() { ' ' } else { c };
+    deunicode::deunicode_with_tofu(text, "?").chars().map(printable).collect()
+}
+
+/// [`ascii`] text in a field of `N` bytes, padded with zeros.
 fn ascii_field<const N: usize>(text: &str) -> [u8; N] {
     let mut field = [0; N];
-    for (byte, c) in field.iter_mut().zip(text.chars()) {
-        *byte = if (' '..='~').contains(&c) { c as u8 } else { b'?' };
+    for (place, byte) in field.iter_mut().zip(ascii(text).bytes()) {
+        *place = byte;
     }
     field
 }

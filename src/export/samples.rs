@@ -2,13 +2,14 @@
 
 use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::{Origin, Piece, Soundtrack};
 use super::losses::Losses;
 use super::patch::{Budget, C4, CUT_SHORT, MAX_BAKED_FRAMES, Repeat, Sampler, Timbre, timbres};
 use crate::error::Result;
-use crate::files::{self, Overwrite};
-use crate::game::{Game, Track};
-use crate::gax::{Looping, Note, Pitch, Sample, Wave};
+use crate::files::{OutputFolder, Overwrite};
+use crate::gax::{FxBank, Looping, Note, Pitch, Sample, Wave};
 use crate::riff::{self, SamplerLoop};
 use crate::text::FileNames;
 
@@ -37,14 +38,13 @@ impl SampleSet {
     /// Writes the files into `folder`, which is made if need be.
     ///
     /// # Errors
-    /// If a file cannot be written. If one would be refused for existing, none is written.
+    /// If a file cannot be written, or would be refused for existing. Then none is written.
     pub fn save(&self, folder: &Path, overwrite: Overwrite) -> Result<()> {
-        self.files.iter().try_for_each(|(name, _)| overwrite.check(&folder.join(name)))?;
-        self.files.iter().try_for_each(|(name, bytes)| {
-            let path = folder.join(name);
-            files::create_folder(path.parent().unwrap_or(folder))?;
-            files::write(&path, bytes, overwrite)
-        })
+        let mut output = OutputFolder::create(folder, overwrite)?;
+        for (name, bytes) in &self.files {
+            output.write(name, bytes)?;
+        }
+        output.finish()
     }
 }
 
@@ -55,19 +55,34 @@ impl SampleSet {
 ///
 /// # Errors
 /// If the files come to more than 512 MiB.
-pub fn samples(game: &Game, only: Option<&Track>) -> Result<SampleSet> {
-    build(game, only).map_err(|error| error.in_file(game.location()))
+pub fn samples<S: Soundtrack>(soundtrack: &S, only: Option<&S::Song>) -> Result<SampleSet> {
+    let origin = soundtrack.origin();
+    match only {
+        Some(song) => {
+            let piece = soundtrack.piece(song);
+            samples_of(&origin, std::slice::from_ref(&piece), piece.fx_bank.as_slice())
+        }
+        None => {
+            let songs = soundtrack.songs().iter();
+            let pieces: Vec<_> = songs.map(|song| soundtrack.piece(song)).collect();
+            samples_of(&origin, &pieces, soundtrack.fx_banks())
+        }
+    }
 }
 
-fn build(game: &Game, only: Option<&Track>) -> Result<SampleSet> {
-    let tracks = only.map_or(game.tracks(), std::slice::from_ref);
-    let fx_banks = only.map_or(game.fx_banks(), |track| track.fx_bank.as_slice());
-    let music = tracks.iter().map(|track| (Sampler::for_track(track), "music", C4));
+/// The samples of the banks of `pieces`, and of `fx_banks`.
+pub(crate) fn samples_of(origin: &Origin, pieces: &[Piece], fx_banks: &[Arc<FxBank>]) -> Result<SampleSet> {
+    build(origin, pieces, fx_banks).map_err(|error| error.in_file(&origin.location))
+}
+
+fn build(origin: &Origin, pieces: &[Piece], fx_banks: &[Arc<FxBank>]) -> Result<SampleSet> {
+    let music = pieces.iter().map(|piece| (Sampler::for_piece(piece), "music", C4));
     let effects = (fx_banks.iter())
         .map(|fx| (Sampler { bank: &fx.bank, driver: &fx.driver }, "effects", EFFECT_KEY));
     let mut set = Collector::default();
-    set.losses.of_trimming(game);
-    let (mut tables, mut folders) = (Vec::new(), FileNames::default());
+    set.losses.of_trimming(origin);
+    let mut tables = Vec::new();
+    let mut folders = FileNames::default();
     for (sampler, name, key) in music.chain(effects) {
         if !tables.contains(&sampler.bank.instrument_table) {
             tables.push(sampler.bank.instrument_table);

@@ -22,7 +22,6 @@ pub(super) enum Seating {
 
 /// Sets every melodic note's channel.
 pub(super) fn seat(tracks: &mut [Vec<MidiNote>], losses: &mut Losses) -> Seating {
-    let is_melodic = |notes: &Vec<MidiNote>| notes.iter().any(|note| note.channel != DRUMS);
     let fits = tracks.iter().filter(|notes| is_melodic(notes)).count() <= MELODIC.len();
     if !fits && (share(tracks, false) || share(tracks, true)) {
         losses.state("more than 15 tracks are melodic, so they take turns on the MIDI channels");
@@ -33,7 +32,7 @@ pub(super) fn seat(tracks: &mut [Vec<MidiNote>], losses: &mut Losses) -> Seating
     for (seat, (notes, port)) in melodic.enumerate() {
         *port = (seat / MELODIC.len()) as u8;
         let channel = MELODIC[seat % MELODIC.len()];
-        notes.iter_mut().filter(|note| note.channel != DRUMS).for_each(|it| it.channel = channel);
+        put_on(channel, notes);
     }
     if fits {
         return Seating::Own;
@@ -43,6 +42,36 @@ pub(super) fn seat(tracks: &mut [Vec<MidiNote>], losses: &mut Losses) -> Seating
          a player that ignores ports mixes up their bends and levels",
     );
     Seating::Ports(ports)
+}
+
+/// As [`seat`], for notes without bends or expression. Tracks can then share a channel at any
+/// time, so each keeps to one, and the busiest have theirs alone.
+pub(super) fn seat_plain(tracks: &mut [Vec<MidiNote>], losses: &mut Losses) -> Seating {
+    let mut melodic: Vec<_> = tracks.iter_mut().filter(|notes| is_melodic(notes)).collect();
+    let fits = melodic.len() <= MELODIC.len();
+    if !fits {
+        losses.state("more than 15 instruments are melodic, so the least used share MIDI channels");
+        melodic.sort_by_key(|notes| Reverse(notes.len()));
+    }
+    let mut loads = [0; MELODIC.len()];
+    for notes in melodic {
+        let seat = (0..MELODIC.len()).min_by_key(|&seat| loads[seat]).unwrap_or(0);
+        loads[seat] += notes.len();
+        put_on(MELODIC[seat], notes);
+    }
+    if fits { Seating::Own } else { Seating::Shared }
+}
+
+fn is_melodic(notes: &[MidiNote]) -> bool {
+    notes.iter().any(|note| note.channel != DRUMS)
+}
+
+fn put_on(channel: u8, notes: &mut [MidiNote]) {
+    for note in notes {
+        if note.channel != DRUMS {
+            note.channel = channel;
+        }
+    }
 }
 
 /// Gives each note a free channel, its track's last if possible. With `doubles_up`, it first looks
@@ -59,9 +88,9 @@ fn share(tracks: &mut [Vec<MidiNote>], doubles_up: bool) -> bool {
         let is_in_the_way = |&(owner, other): &(usize, &MidiNote)| {
             owner != track && other.frames.end >= note.frames.start
         };
-        seats
-            .iter_mut()
-            .for_each(|seat| seat.notes.retain(|it| it.1.frames.end >= note.frames.start));
+        for seat in &mut seats {
+            seat.notes.retain(|(_, other)| other.frames.end >= note.frames.start);
+        }
         let others = |seat: &Seat<'_>| seat.notes.iter().filter(|it| is_in_the_way(it)).count();
         let agrees = |seat: &Seat<'_>| {
             let mut others = seat.notes.iter().filter(|it| is_in_the_way(it));
@@ -73,7 +102,8 @@ fn share(tracks: &mut [Vec<MidiNote>], doubles_up: bool) -> bool {
         });
         let Some((seat, channel)) = best else { return false };
         note.channel = channel;
-        (seat.latest_track, seat.latest_end) = (Some(track), note.frames.end);
+        seat.latest_track = Some(track);
+        seat.latest_end = note.frames.end;
         seat.notes.push((track, note));
     }
     true

@@ -1,13 +1,11 @@
 //! Beats, bars and tempo: where each frame falls in musical time.
 
+use super::metre::{Counting, Metre};
 use crate::engine::RowTime;
-use crate::export::performance::{Performance, RowFrames};
+use crate::export::transcript::{Transcript, RowFrames};
 use crate::gax::FRAMES_PER_SECOND;
 
-pub(super) const TICKS_PER_BEAT: u16 = 960;
-const FASTEST_BPM: f64 = 180.0;
-/// MIDI stores a beat's microseconds in 24 bits.
-const MAX_BEAT_FRAMES: u32 = 1000;
+pub(super) const TICKS_PER_QUARTER: u16 = 960;
 /// Fewer alternating rows than this are changes of tempo.
 const MIN_ALTERNATING_ROWS: usize = 4;
 
@@ -16,34 +14,18 @@ const MIN_ALTERNATING_ROWS: usize = 4;
 pub(super) struct Grid<'a> {
     rows: &'a [RowTime],
     loop_row: Option<usize>,
-    rows_per_beat: u32,
+    counting: Counting,
     /// For each row, the frames of two rows at its tempo. Speeds that alternate are swing.
     paces: Vec<u32>,
     /// Each row's first tick, and then the song's last.
     starts: Vec<u32>,
 }
 
-/// A bar of `count` notes, each `1 / 2^unit` of a whole note.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Metre {
-    pub(super) count: u8,
-    pub(super) unit: u8,
-}
-
 impl<'a> Grid<'a> {
-    pub(super) fn new(performance: &'a Performance) -> Self {
-        let rows = &performance.rows[..];
-        let mut pairs: Vec<_> = rows.windows(2).map(|it| it[0].frames + it[1].frames).collect();
-        pairs.sort_unstable();
-        let usual = pairs.get(pairs.len() / 2).map_or(6.0, |&pair| f64::from(pair) / 2.0);
-        let longest = rows.iter().map(|row| u32::from(row.frames)).max().unwrap_or(1);
-        let bpm = |rows_per_beat: u32| 60.0 * FRAMES_PER_SECOND / usual / f64::from(rows_per_beat);
-        let mut rows_per_beat = 1;
-        while bpm(rows_per_beat) > FASTEST_BPM && 2 * rows_per_beat * longest <= MAX_BEAT_FRAMES {
-            rows_per_beat *= 2;
-        }
-        let (loop_row, paces, starts) = (performance.loop_row, Vec::new(), Vec::new());
-        let mut grid = Self { rows, loop_row, rows_per_beat, paces, starts };
+    pub(super) fn new(transcript: &'a Transcript, counting: Counting) -> Self {
+        let rows = &transcript.rows[..];
+        let loop_row = transcript.loop_row;
+        let mut grid = Self { rows, loop_row, counting, paces: Vec::new(), starts: Vec::new() };
         while grid.paces.len() < rows.len() {
             grid.add_stretch();
         }
@@ -84,7 +66,7 @@ impl<'a> Grid<'a> {
 
     /// Where a row falls without swing.
     pub(super) fn row_tick(&self, row: usize) -> u32 {
-        row as u32 * (u32::from(TICKS_PER_BEAT) / self.rows_per_beat)
+        row as u32 * (u32::from(TICKS_PER_QUARTER) / self.rows_per_quarter())
     }
 
     pub(super) fn end_tick(&self) -> u32 {
@@ -97,41 +79,43 @@ impl<'a> Grid<'a> {
         self.starts[row] + self.rows.get(row).map_or(0, into)
     }
 
-    /// The tick of each change of tempo, and the new microseconds per beat.
+    /// The tick of each change of tempo, and the new microseconds per quarter note.
     pub(super) fn tempos(&self) -> impl Iterator<Item = (u32, u32)> {
         let is_stated = |&row: &usize| {
             row == 0 || self.paces[row] != self.paces[row - 1] || Some(row) == self.loop_row
         };
         (0..self.rows.len()).filter(is_stated).map(|row| {
-            let beat = f64::from(self.paces[row] * self.rows_per_beat) / 2.0 / FRAMES_PER_SECOND;
+            let beat = f64::from(self.paces[row] * self.rows_per_quarter()) / 2.0 / FRAMES_PER_SECOND;
             (self.row_tick(row), (beat * 1e6).round() as u32)
         })
     }
 
-    /// The tick of each change of metre. Every order starts a bar.
-    pub(super) fn metres(&self, rows_per_pattern: u16) -> Vec<(u32, Metre)> {
-        let beat = self.rows_per_beat as usize;
-        let fills = |beats: usize| usize::from(rows_per_pattern).is_multiple_of(beats * beat);
-        let bar = beat * if fills(3) && !fills(4) { 3 } else { 4 };
+    /// The tick of each change of metre. An order that is cut short ends with a short bar.
+    pub(super) fn metres(&self) -> Vec<(u32, Metre)> {
+        let Counting { metre, follows_orders, .. } = self.counting;
+        let (Some(bar), true) = (self.counting.bar_rows(), follows_orders) else {
+            return vec![(0, metre)];
+        };
         let mut metres = Vec::new();
         let mut row = 0;
-        for order in self.rows.chunk_by(|a, b| a.order == b.order) {
-            let rest = order.len() % bar;
-            if order.len() >= bar {
-                metres.push((self.row_tick(row), self.metre(bar)));
+        let mut orders = self.rows.chunk_by(|a, b| a.order == b.order).peekable();
+        while let Some(order) = orders.next() {
+            // A song that stops has no later bar to keep in place.
+            let is_the_end = orders.peek().is_none() && self.loop_row.is_none();
+            let rest = if is_the_end { 0 } else { order.len() % bar };
+            if order.len() > rest {
+                metres.push((self.row_tick(row), metre));
             }
             row += order.len();
             if rest > 0 {
-                metres.push((self.row_tick(row - rest), self.metre(rest)));
+                metres.push((self.row_tick(row - rest), self.counting.short_bar(rest)));
             }
         }
         metres.dedup_by_key(|(_, metre)| *metre);
         metres
     }
 
-    fn metre(&self, rows: usize) -> Metre {
-        let halvings = self.rows_per_beat.ilog2();
-        let shared = rows.trailing_zeros().min(halvings);
-        Metre { count: (rows >> shared) as u8, unit: (2 + halvings - shared) as u8 }
+    fn rows_per_quarter(&self) -> u32 {
+        self.counting.rows_per_quarter as u32
     }
 }

@@ -5,19 +5,20 @@ use std::ops::Range;
 use super::channels::DRUMS;
 use crate::export::losses::Losses;
 use crate::export::patch::Timbre;
-use crate::export::performance::{Moment, Performance, Played};
-use crate::export::soundfont::MIDI_KEY_OF_C0;
+use crate::export::transcript::{Moment, Transcript, Played};
+use crate::export::soundfont::{MIDI_KEY_OF_C0, Program};
 use crate::gax::Pitch;
 
 #[derive(Debug, Clone)]
 pub(super) struct MidiNote {
     pub(super) instrument: u8,
+    pub(super) program: Program,
     pub(super) channel: u8,
     pub(super) key: u8,
     pub(super) frames: Range<usize>,
-    /// Each frame's distance from the key, in pitch steps. Drums have none.
+    /// Each frame's distance from the key, in pitch steps. Drums and plain notes have none.
     pub(super) bends: Vec<i32>,
-    /// Each frame's gain. Drums have just one.
+    /// Each frame's gain. Drums and plain notes have just one.
     pub(super) gains: Vec<f32>,
 }
 
@@ -28,16 +29,17 @@ pub(super) fn level(gain: f32) -> u8 {
 
 impl MidiNote {
     pub(super) fn new(
-        performance: &Performance,
+        transcript: &Transcript,
         channel: usize,
         played: Played,
         timbre: &Timbre,
         losses: &mut Losses,
     ) -> Self {
         let Played { instrument, frames, key, is_legato } = played;
-        let moments = &performance.channels[channel][frames.clone()];
+        let program = Program::of(instrument);
+        let moments = &transcript.channels[channel][frames.clone()];
         let fraction = |level: u8| f32::from(level) / 255.0;
-        let row_gain = |it: &Moment| performance.gain * fraction(it.controls.row_level);
+        let row_gain = |it: &Moment| transcript.gain * fraction(it.controls.row_level);
         if let Some(drum) = timbre.drum {
             if moments.iter().any(|it| it.controls.row_level != moments[0].controls.row_level) {
                 losses.count("changes of level during a drum hit are left out");
@@ -45,6 +47,7 @@ impl MidiNote {
             let gains = vec![drum.gain * moments.iter().map(row_gain).fold(0.0, f32::max)];
             return Self {
                 instrument,
+                program,
                 channel: DRUMS,
                 key: drum.key,
                 frames,
@@ -72,7 +75,7 @@ impl MidiNote {
             (pitch.map_or(0, |pitch| pitch - unbent), gain)
         };
         let (bends, gains) = moments.iter().map(play).unzip();
-        Self { instrument, channel: 0, key: key as u8, frames, bends, gains }
+        Self { instrument, program, channel: 0, key: key as u8, frames, bends, gains }
     }
 
     /// Whether this note can share a channel with one that started no later.

@@ -27,7 +27,8 @@ pub(super) struct Strip {
     /// The gain of a note at full velocity.
     peak: f32,
     volume: u8,
-    bend_range: u8,
+    /// `None` if its notes have no bends, not even of 0.
+    bend_range: Option<u8>,
 }
 
 /// The strip of each of the 16 channels.
@@ -36,17 +37,23 @@ pub(super) fn strips(tracks: &[Vec<MidiNote>], losses: &mut Losses) -> [Strip; 1
     std::array::from_fn(|channel| {
         let notes = || tracks.iter().flatten().filter(|note| usize::from(note.channel) == channel);
         let peak = notes().map(MidiNote::peak).fold(f32::MIN_POSITIVE, f32::max);
-        let widest = notes().flat_map(|note| &note.bends).map(|bend| bend.abs()).max().unwrap_or(0);
-        let mut ranges = BEND_RANGES.into_iter();
-        let bend_range = ranges.find(|&range| widest <= i32::from(range) * Pitch::SEMITONE);
-        if bend_range.is_none() {
-            losses.state("bends stop at 96 semitones");
-        }
-        Strip { peak, volume: level(peak / loudest), bend_range: bend_range.unwrap_or(96) }
+        let widest = notes().flat_map(|note| &note.bends).map(|bend| bend.abs()).max();
+        let bend_range = widest.map(|widest| bend_range(widest, losses));
+        Strip { peak, volume: level(peak / loudest), bend_range }
     })
 }
 
-/// Takes events in order of time.
+fn bend_range(widest: i32, losses: &mut Losses) -> u8 {
+    for range in BEND_RANGES {
+        if widest <= i32::from(range) * Pitch::SEMITONE {
+            return range;
+        }
+    }
+    losses.state("bends stop at 96 semitones");
+    96
+}
+
+/// Takes notes in order of their start.
 #[derive(Debug, Default)]
 pub(super) struct TrackWriter<'a> {
     events: Vec<TrackEvent<'a>>,
@@ -59,7 +66,7 @@ pub(super) struct TrackWriter<'a> {
 
 impl<'a> TrackWriter<'a> {
     pub(super) fn move_to(&mut self, tick: u32) -> &mut Self {
-        self.tick = self.tick.max(tick);
+        self.tick = tick;
         self
     }
 
@@ -87,7 +94,8 @@ impl<'a> TrackWriter<'a> {
             return self.send(channel, MidiMessage::ProgramChange { program: 0.into() });
         }
         self.control(channel, REVERB, reverb);
-        let bend_range = [(PARAMETER, 0), (FINE_PARAMETER, 0), (DATA, strip.bend_range)];
+        let Some(semitones) = strip.bend_range else { return };
+        let bend_range = [(PARAMETER, 0), (FINE_PARAMETER, 0), (DATA, semitones)];
         let no_parameter = [(FINE_DATA, 0), (PARAMETER, 127), (FINE_PARAMETER, 127)];
         for (controller, value) in bend_range.into_iter().chain(no_parameter) {
             self.control(channel, controller, value);
@@ -96,54 +104,64 @@ impl<'a> TrackWriter<'a> {
 
     /// Makes the next note state everything again, as after a jump or another track's note.
     pub(super) fn forget(&mut self) {
-        (self.program, self.bend, self.expression) = (None, None, None);
+        self.program = None;
+        self.bend = None;
+        self.expression = None;
     }
 
     pub(super) fn play(&mut self, note: &MidiNote, strip: Strip, grid: &Grid<'_>) {
-        let (channel, key) = (note.channel, note.key.into());
+        let channel = note.channel;
+        let key = note.key.into();
         let mut controls = note.frames.clone().zip(note.controls());
-        let shape = |writer: &mut Self, (frame, (bend, expression)): (usize, (i32, u8))| {
-            let range = f32::from(strip.bend_range) * Pitch::SEMITONE as f32;
-            let bend = PitchBend::from_f32(bend as f32 / range);
-            writer.move_to(grid.tick(frame)).shape(channel, bend, expression);
-        };
         self.move_to(grid.tick(note.frames.start));
-        if let Some(first) = controls.next() {
-            self.select(channel, Program::of(note.instrument));
-            shape(self, first);
+        if channel != DRUMS {
+            self.select(channel, note.program);
+        }
+        if let Some((_, (bend, expression))) = controls.next() {
+            self.shape(channel, strip, bend, expression);
         }
         let vel = level(note.peak() / strip.peak).max(1).into();
         self.send(channel, MidiMessage::NoteOn { key, vel });
-        controls.for_each(|later| shape(self, later));
+        for (frame, (bend, expression)) in controls {
+            self.move_to(grid.tick(frame)).shape(channel, strip, bend, expression);
+        }
         self.move_to(grid.tick(note.frames.end));
         self.send(channel, MidiMessage::NoteOff { key, vel: 64.into() });
     }
 
     fn select(&mut self, channel: u8, program: Program) {
-        let before = self.program.replace(program);
-        if before.is_none_or(|before| before.bank != program.bank) {
+        if self.program.is_none_or(|before| before.bank != program.bank) {
             self.control(channel, BANK, program.bank);
         }
-        if before != Some(program) {
+        if self.program != Some(program) {
             self.send(channel, MidiMessage::ProgramChange { program: program.number.into() });
         }
+        self.program = Some(program);
     }
 
-    fn shape(&mut self, channel: u8, bend: PitchBend, expression: u8) {
-        if self.bend.replace(bend) != Some(bend) {
+    fn shape(&mut self, channel: u8, strip: Strip, bend: i32, expression: u8) {
+        let range = f32::from(strip.bend_range.unwrap_or(BEND_RANGES[0])) * Pitch::SEMITONE as f32;
+        let bend = PitchBend::from_f32(bend as f32 / range);
+        if self.bend != Some(bend) {
+            self.bend = Some(bend);
             self.send(channel, MidiMessage::PitchBend { bend });
         }
-        if self.expression.replace(expression) != Some(expression) {
+        if self.expression != Some(expression) {
+            self.expression = Some(expression);
             self.control(channel, EXPRESSION, expression);
         }
     }
 
     pub(super) fn finish(mut self, end: u32) -> Vec<TrackEvent<'a>> {
         self.move_to(end).meta(MetaMessage::EndOfTrack);
-        // Until now each event has held its time from the start.
+        // Until now each event has held its time from the start. The sort is stable, so at one tick
+        // a note ends before the next starts.
+        self.events.sort_by_key(|event| event.delta);
         let mut before = 0.into();
         for event in &mut self.events {
-            event.delta -= std::mem::replace(&mut before, event.delta);
+            let tick = event.delta;
+            event.delta = tick - before;
+            before = tick;
         }
         self.events
     }

@@ -82,7 +82,8 @@ impl Sampler<'_> {
             Course::Unknown => (frames / 2, frames / 2),
         };
         // A frame before the loop and a frame after it are needed to make the seam.
-        let (gain, size) = (peak_level(probe), rate.samples_per_frame());
+        let gain = peak_level(probe);
+        let size = rate.samples_per_frame();
         let mut pcm = self.record(&held[..held.len().min(lead_in + period + 2)], size, gain);
         let repeat = (period > 0).then(|| close_loop(&mut pcm, (lead_in + 1) * size, size));
         let is_cut_short = matches!(course, Course::Unknown);
@@ -93,7 +94,10 @@ impl Sampler<'_> {
         let mut pcm = vec![0; frames.len() * size];
         let mut samples = HashMap::new();
         for (frame, out) in frames.iter().zip(pcm.chunks_mut(size)) {
-            let Some(sounding) = frame.sounding.filter(|_| level(frame) > 0.0) else { continue };
+            let Some(sounding) = frame.sounding else { continue };
+            if level(frame) <= 0.0 {
+                continue;
+            }
             let Sounding { wave, sample, .. } = sounding;
             let sample = samples.entry(wave).or_insert_with(|| self.pcm(sample, &wave));
             let gain = 256.0 * level(frame) / peak;

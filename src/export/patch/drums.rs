@@ -29,7 +29,9 @@ impl Kit {
         };
         // The hand percussion from 60 up is what no other drum will ask for.
         let mut keys = fitting.iter().copied().chain(60..128).chain(0..60);
-        keys.find(|&key| self.0.insert(key)).map(|key| Drum { name, key, gain: hit.gain })
+        let key = keys.find(|key| !self.0.contains(key))?;
+        self.0.insert(key);
+        Some(Drum { name, key, gain: hit.gain })
     }
 }
 
@@ -47,9 +49,11 @@ fn brightness_hz(hit: &Patch) -> f64 {
 /// The time by which nine tenths of the energy has come.
 fn seconds(hit: &Patch) -> f64 {
     let mut left = 0.9 * hit.pcm.iter().copied().map(energy).sum::<f64>();
-    let samples = hit.pcm.iter().take_while(|&&value| {
+    for (index, &value) in hit.pcm.iter().enumerate() {
         left -= energy(value);
-        left > 0.0
-    });
-    samples.count() as f64 / hit.rate
+        if left <= 0.0 {
+            return index as f64 / hit.rate;
+        }
+    }
+    hit.pcm.len() as f64 / hit.rate
 }

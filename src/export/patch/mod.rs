@@ -10,10 +10,10 @@ mod timbre;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::performance::Usage;
+use super::transcript::Usage;
 use crate::engine::{HeldFrame, Sounding, held_note};
 use crate::error::{Error, Result};
-use crate::game::Track;
+use crate::export::Piece;
 use crate::gax::{Bank, Driver, Instrument, Looping, MixRate, Pitch, Sample, Wave};
 pub(super) use timbre::{Timbre, timbres};
 
@@ -66,8 +66,8 @@ pub(super) struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    pub(super) fn for_track(track: &'a Track) -> Self {
-        Self { bank: &track.song.bank, driver: &track.song.driver }
+    pub(super) fn for_piece(piece: &'a Piece) -> Self {
+        Self { bank: &piece.song.bank, driver: &piece.song.driver }
     }
 
     fn hold(self, instrument: &Instrument, key: i32, rate: u32, frames: usize) -> Vec<HeldFrame> {
@@ -76,7 +76,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// The longest note that is ever baked, at the usual rate.
-    fn probe(self, instrument: &Instrument, key: i32) -> Vec<HeldFrame> {
+    pub(super) fn probe(self, instrument: &Instrument, key: i32) -> Vec<HeldFrame> {
         self.hold(instrument, key, bake::LOWEST_RATE, MAX_BAKED_FRAMES)
     }
 
@@ -102,7 +102,7 @@ impl<'a> Sampler<'a> {
         let unused = BTreeMap::from([(C4 - 12, 1), (C4, 2), (C4 + 12, 1)]);
         let keys = if usage.keys.is_empty() { &unused } else { &usage.keys };
         let frames = usage.frames_to_bake();
-        let usual = keys.iter().max_by_key(|(_, notes)| **notes).map_or(C4, |(key, _)| *key);
+        let usual = usage.usual_key();
         let probe = self.probe(instrument, usual);
         if let Some(sounding) = unchanging(&probe) {
             let patch = self.plain(&sounding, usual, peak_level(&probe));
@@ -112,7 +112,8 @@ impl<'a> Sampler<'a> {
         thinned(keys, most).into_iter().map(|key| self.patch(instrument, key, frames)).collect()
     }
 
-    fn plain(self, sounding: &Sounding, key: i32, gain: f32) -> Patch {
+    /// The sample that `sounding` plays, as it is stored.
+    pub(super) fn plain(self, sounding: &Sounding, key: i32, gain: f32) -> Patch {
         let (wave, sample) = (&sounding.wave, self.pcm(sounding.sample, &sounding.wave));
         let offset = |at: i32| usize::try_from(at).unwrap_or(0).min(sample.len());
         let (start, low, high) = (offset(wave.start), offset(wave.low), offset(wave.high));
@@ -149,7 +150,7 @@ fn peak_level(frames: &[HeldFrame]) -> f32 {
 fn only_wave(frames: &[HeldFrame]) -> Option<Sounding> {
     let (first, later) = frames.split_first()?;
     let restarts = later.iter().filter_map(|frame| frame.sounding).any(|it| it.wave_started);
-    first.sounding.filter(|_| !restarts)
+    if restarts { None } else { first.sounding }
 }
 
 /// The first frame's sound, if the note is no more than its sample at one pitch and level.
@@ -197,6 +198,10 @@ impl Budget {
 }
 
 impl Usage {
+    pub(super) fn usual_key(&self) -> i32 {
+        self.keys.iter().max_by_key(|(_, notes)| **notes).map_or(C4, |(key, _)| *key)
+    }
+
     pub(super) fn frames_to_bake(&self) -> usize {
         /// Leaves room for editing.
         const MIN_FRAMES: usize = 120;

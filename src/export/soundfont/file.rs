@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::{Range, RangeInclusive};
 
 use super::Program;
-use crate::export::ascii_field;
+use crate::export::{ascii, ascii_field};
 use crate::export::patch::Patch;
 use crate::riff::{chunk, list};
 
@@ -121,7 +121,7 @@ impl Font {
             [(b"isng", "EMU8000"), (b"INAM", name), (b"IENG", artist), (b"ISFT", "gaxdeck")];
         let texts = texts.into_iter().filter(|(id, text)| *id == b"INAM" || !text.is_empty());
         let texts = texts.map(|(id, text)| {
-            let len = text.chars().count().min(254);
+            let len = ascii(text).len().min(254);
             chunk(id, &[&ascii_field::<254>(text)[..len], &[0; 2][len % 2..]].concat())
         });
         let info: Vec<_> = [version].into_iter().chain(texts).collect();

@@ -10,12 +10,12 @@ mod file;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::Exported;
+use super::{Exported, Piece, Soundtrack};
 use super::losses::Losses;
 use super::patch::{Budget, CUT_SHORT, Patch, Sampler, Timbre, timbres};
-use super::performance::{Performance, Usage};
+use super::transcript::{Transcript, Usage};
 use crate::error::{Error, Result};
-use crate::game::{Game, Track};
+
 use crate::gax::Instrument;
 use file::{Font, Zone};
 
@@ -41,45 +41,48 @@ impl Program {
         Self { bank: index / 128 * 2, number: index % 128 }
     }
 
-    fn for_keyboard(self) -> Self {
+    pub(super) fn for_keyboard(self) -> Self {
         Self { bank: self.bank + 1, ..self }
     }
 }
 
-/// Every instrument of the bank that `tracks` share, as a SoundFont.
+/// Every instrument of the bank that `songs` share, as a SoundFont.
 ///
 /// It plays the [`midi`](super::midi()) file of any song of that bank. Sequences are baked at the
-/// keys that `tracks` use, so those songs are the most faithful.
+/// keys that `songs` use, so those songs are the most faithful.
 ///
 /// # Errors
-/// If `tracks` is empty or has several banks, if a song is longer than 30 minutes, or if the
+/// If `songs` is empty or has several banks, if a song is longer than 30 minutes, or if the
 /// samples come to more than 512 MiB.
-pub fn soundfont(game: &Game, tracks: &[&Track]) -> Result<Exported> {
-    build(game, tracks).map_err(|error| error.in_file(game.location()))
+pub fn soundfont<S: Soundtrack>(soundtrack: &S, songs: &[&S::Song]) -> Result<Exported> {
+    let pieces: Vec<_> = songs.iter().map(|song| soundtrack.piece(song)).collect();
+    soundfont_of(&pieces)
 }
 
-fn build(game: &Game, tracks: &[&Track]) -> Result<Exported> {
-    let first = tracks.first().ok_or_else(|| Error::request("there are no songs, only effects"))?;
-    let table = |track: &Track| track.song.bank.instrument_table;
-    if let Some(other) = tracks.iter().find(|track| table(track) != table(first)) {
+pub(crate) fn soundfont_of(pieces: &[Piece]) -> Result<Exported> {
+    let first = pieces.first().ok_or_else(|| Error::request("there are no songs, only effects"))?;
+    build(first, pieces).map_err(|error| error.in_file(&first.origin.location))
+}
+
+fn build(first: &Piece, pieces: &[Piece]) -> Result<Exported> {
+    if let Some(other) = pieces.iter().find(|piece| !piece.shares_bank_with(first)) {
         return Err(Error::request(format!(
             "songs {} and {} have different instruments, and need a SoundFont each",
             first.number, other.number
         )));
     }
-    let sampler = Sampler::for_track(first);
+    let sampler = Sampler::for_piece(first);
     let timbres = timbres(sampler);
     if timbres.is_empty() {
         return Err(Error::request(format!("song {} has no instruments", first.number)));
     }
     let mut usage = BTreeMap::new();
-    for track in tracks {
+    for piece in pieces {
         let splits = |number| timbres.get(&number).is_some_and(Timbre::can_restart);
-        Performance::of(track)?.add_usage(&mut usage, splits);
+        Transcript::of(piece)?.add_usage(&mut usage, splits);
     }
-    let (font, losses, budget) = Default::default();
-    let mut builder = Builder { sampler, font, losses, budget };
-    builder.losses.of_trimming(game);
+    let mut builder = Builder { sampler, font: Font::default(), losses: Losses::default(), budget: Budget::default() };
+    builder.losses.of_trimming(&first.origin);
     for (&number, timbre) in timbres.iter().filter(|(_, timbre)| timbre.drum.is_none()) {
         builder.add_melodic(
             Program::of(number),
@@ -94,7 +97,7 @@ fn build(game: &Game, tracks: &[&Track]) -> Result<Exported> {
     if !builder.font.fits() {
         return Err(Error::limit("the instruments need more than a SoundFont's 65535 generators"));
     }
-    let bytes = builder.font.into_bytes(game.name(), &first.artist);
+    let bytes = builder.font.into_bytes(&first.origin.name, &first.artist);
     Ok(Exported { bytes, losses: builder.losses.into_list() })
 }
 

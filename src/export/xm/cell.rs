@@ -3,6 +3,7 @@
 /// The effects that are written, with the format's numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Effect {
+    Arpeggio = 0x0,
     SlideUp = 0x1,
     SlideDown = 0x2,
     Glide = 0x3,

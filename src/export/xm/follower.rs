@@ -11,7 +11,7 @@ use super::cell::{self, Cell, Effect};
 use super::instrument::{NOTES, volume};
 use crate::export::losses::Losses;
 use crate::export::patch::C4;
-use crate::export::performance::{Moment, key_of};
+use crate::export::transcript::{Moment, key_of};
 use crate::gax::Pitch;
 
 /// What a slide of 1 does in a tick, in pitch steps.
@@ -25,6 +25,8 @@ pub(super) struct Slot {
     pub(super) number: u8,
     pub(super) shift: i32,
     pub(super) is_pitched: bool,
+    /// The parameter of the `0xy` that each of its rows gets, if it has room.
+    pub(super) arpeggio: Option<u8>,
 }
 
 /// The state of an XM player's channel.
@@ -62,36 +64,46 @@ impl<'a> Follower<'a> {
         }
         let row = &row[trigger.unwrap_or(0)..];
         let last = row[row.len() - 1].controls;
-        if let Some(slot) = self.slot.filter(|_| row.iter().any(Moment::is_heard)) {
+        if let Some(slot) = self.slot
+            && row.iter().any(Moment::is_heard)
+        {
             if slot.is_pitched && cell.effect.is_none() {
                 self.follow_pitch(row, slot, &mut cell, losses);
             }
             if slot.is_pitched && last.pitch.0.abs_diff(self.pitch) > Pitch::SEMITONE as u32 / 2 {
                 losses.count("changes of pitch come a row late or out of tune");
             }
+            if let (None, Some(intervals)) = (cell.effect, slot.arpeggio) {
+                cell.effect = Some((Effect::Arpeggio, intervals));
+            }
             self.follow_level(row, &mut cell);
         }
-        (self.released, self.glide) = (last.released, last.glide.map(|(target, _)| target));
+        self.released = last.released;
+        self.glide = last.glide.map(|(target, _)| target);
         cell
     }
 
     fn start(&mut self, moment: &Moment, tick: u8, cell: &mut Cell, losses: &mut Losses) {
         let slot = self.slots.get(&moment.controls.instrument).copied();
-        let was_playing = std::mem::replace(&mut self.slot, slot).is_some();
+        let was_playing = self.slot.is_some();
+        self.slot = slot;
         let Some(slot) = slot else {
             cell.effect = was_playing.then_some((Effect::Extended, cell::CUT | tick));
             return;
         };
         let key = if slot.is_pitched { key_of(moment.struck_pitch()) } else { C4 };
         self.pitch = write_note(key, slot, cell, losses) * Pitch::SEMITONE;
-        (self.volume, self.target) = (64, None);
+        self.volume = 64;
+        self.target = None;
         cell.instrument = slot.number;
         cell.effect = (tick > 0).then_some((Effect::Extended, cell::DELAY | tick));
     }
 
     fn release(&self, row: &[Moment], cell: &mut Cell) {
-        let tick = row.iter().position(|moment| moment.controls.released);
-        match tick.filter(|_| self.slot.is_some() && !self.released) {
+        if self.slot.is_none() || self.released {
+            return;
+        }
+        match row.iter().position(|moment| moment.controls.released) {
             Some(0) => cell.note = cell::KEY_OFF,
             Some(tick) => cell.effect = Some((Effect::KeyOff, tick as u8)),
             None => {}
@@ -184,7 +196,8 @@ impl<'a> Follower<'a> {
     }
 
     fn set_volume(&mut self, volume: i32, cell: &mut Cell) {
-        if std::mem::replace(&mut self.volume, volume) != volume {
+        if self.volume != volume {
+            self.volume = volume;
             cell.volume = cell::SET_VOLUME + volume as u8;
         }
     }

@@ -23,9 +23,12 @@ pub(super) struct XmInstrument<'a> {
     pub(super) name: &'a str,
     pub(super) source: &'a Instrument,
     pub(super) patches: Vec<Patch>,
+    pub(super) is_8_bit: bool,
     /// What is added to a key to bring the song's notes within the format's eight octaves.
     pub(super) shift: i32,
     pub(super) envelope: XmEnvelope,
+    /// At most [`MAX_VIBRATO_DEPTH`].
+    pub(super) vibrato_depth: u8,
 }
 
 impl XmInstrument<'_> {
@@ -42,34 +45,47 @@ impl XmInstrument<'_> {
         let rings_on = self.source.envelope.sustain.is_some();
         out.extend(if rings_on { 0 } else { CUT }.to_le_bytes());
         out.resize(start + HEADER_LEN, 0);
-        self.patches.iter().for_each(|patch| self.write_sample_header(patch, out));
         for patch in &self.patches {
-            let mut before = 0_i16;
-            for &value in &patch.pcm {
-                let value = (f32::from(value) * patch.gain * gain).round() as i16;
-                out.extend(value.wrapping_sub(std::mem::replace(&mut before, value)).to_le_bytes());
-            }
+            self.write_sample_header(patch, out);
+        }
+        for patch in &self.patches {
+            self.write_sample(patch, gain * patch.gain, out);
         }
     }
 
-    /// Waveform, sweep, depth and rate. A deeper vibrato is baked into the samples.
-    fn vibrato(&self) -> [u8; 4] {
-        let Instrument { vibrato_delay, vibrato_depth, vibrato_rate, .. } = *self.source;
-        match vibrato_depth {
-            1..=MAX_VIBRATO_DEPTH => {
-                [0, vibrato_delay.saturating_mul(2), vibrato_depth, (vibrato_rate % 64 * 4).min(63)]
+    /// Each value is stored as its difference from the one before.
+    fn write_sample(&self, patch: &Patch, gain: f32, out: &mut Vec<u8>) {
+        let gain = if self.is_8_bit { gain / 256.0 } else { gain };
+        let mut before = 0_i16;
+        for &value in &patch.pcm {
+            let scaled = (f32::from(value) * gain).round();
+            let value = if self.is_8_bit { i16::from(scaled as i8) } else { scaled as i16 };
+            let [low, high] = value.wrapping_sub(before).to_le_bytes();
+            out.push(low);
+            if !self.is_8_bit {
+                out.push(high);
             }
-            _ => [0; 4],
+            before = value;
+        }
+    }
+
+    /// Waveform, sweep, depth and rate.
+    fn vibrato(&self) -> [u8; 4] {
+        let Instrument { vibrato_delay, vibrato_rate, .. } = *self.source;
+        match self.vibrato_depth {
+            0 => [0; 4],
+            depth => [0, vibrato_delay.saturating_mul(2), depth, (vibrato_rate % 64 * 4).min(63)],
         }
     }
 
     fn write_sample_header(&self, patch: &Patch, out: &mut Vec<u8>) {
         const SIXTEEN_BIT: u8 = 0x10;
         const CENTRE: u8 = 128;
+        let (bytes_per_point, depth) = if self.is_8_bit { (1, 0) } else { (2, SIXTEEN_BIT) };
         let repeat = patch.repeat.as_ref();
         let range = repeat.map_or(0..0, |repeat| repeat.range.clone());
         for points in [patch.pcm.len(), range.start, range.len()] {
-            out.extend((2 * points as u32).to_le_bytes());
+            out.extend((bytes_per_point * points as u32).to_le_bytes());
         }
         let semitones =
             12.0 * (patch.rate / C4_RATE).log2() - f64::from(patch.key + self.shift - C4);
@@ -77,7 +93,7 @@ impl XmInstrument<'_> {
         let finetune = ((semitones - semitones.round()) * 16.0).round() as i8 * 8;
         let relative_note = semitones.round().clamp(-96.0, 95.0) as i8;
         let looping = repeat.map_or(0, |repeat| 1 + u8::from(repeat.ping_pong));
-        out.extend([64, finetune as u8, SIXTEEN_BIT | looping, CENTRE, relative_note as u8, 0]);
+        out.extend([64, finetune as u8, depth | looping, CENTRE, relative_note as u8, 0]);
         let name = match self.patches.len() {
             1 => self.name.into(),
             _ => format!("{} {}", self.name, Note((patch.key + 2).clamp(2, 255) as u8)),
@@ -106,7 +122,9 @@ impl XmEnvelope {
         let repeat = repeat.map(|(start, end)| (start, end.saturating_add(1)));
         if let Some((start, end)) = repeat {
             let later = points.iter_mut().filter(|(time, _)| *time >= end - 1 && *time > start);
-            later.for_each(|(time, _)| *time = time.saturating_add(1));
+            for (time, _) in later {
+                *time = time.saturating_add(1);
+            }
             points.push((end, envelope.level_at(end - 1)));
             // Only a sustain point at its end lets a released note leave an XM loop.
             sustain = sustain.and(Some(end));

@@ -4,114 +4,191 @@ mod cell;
 mod follower;
 mod instrument;
 mod patterns;
+mod small;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::losses::Losses;
-use super::patch::{Budget, C4, CUT_SHORT, Sampler, Timbre, timbres};
-use super::performance::{Performance, Usage};
-use super::{Exported, ascii_field};
+use super::patch::{Budget, C4, CUT_SHORT, MAX_BAKED_FRAMES, Patch, Sampler, Timbre, timbres};
+use super::transcript::{Transcript, Usage};
+use super::{Exported, Piece, Soundtrack, ascii_field};
 use crate::error::Result;
-use crate::game::{Game, Track};
-use crate::gax::Instrument;
 use follower::Slot;
 use instrument::{MAX_SAMPLES, MAX_VIBRATO_DEPTH, NOTES, XmEnvelope, XmInstrument};
 use patterns::{Score, TEMPO};
+use small::Sketch;
 
 /// FastTracker 2's limit.
 const MAX_INSTRUMENTS: usize = 128;
+/// In frames. It leaves room for a lead-in and a loop.
+const SHORTEST_BAKE: usize = 8;
 
-/// One pass of a song as an XM module, which goes back to the song's loop order.
+/// One pass of a song as an XM module, with the default [`XmOptions`].
 ///
 /// # Errors
-/// If the song is longer than 30 minutes or needs more than 256 orders, if its samples come to more
-/// than 512 MiB, or if the driver would refuse its parameters.
-pub fn xm(game: &Game, track: &Track) -> Result<Exported> {
-    build(game, track).map_err(|error| error.in_file(game.location()))
+/// As [`XmOptions::export`].
+pub fn xm<S: Soundtrack>(soundtrack: &S, song: &S::Song) -> Result<Exported> {
+    XmOptions::default().export(&soundtrack.piece(song))
 }
 
-fn build(game: &Game, track: &Track) -> Result<Exported> {
-    let performance = Performance::of(track)?;
-    let mut losses = performance.losses(track);
-    losses.of_trimming(game);
-    if performance.loop_row.is_none() {
-        losses.state("XM cannot stop, so a player that repeats will start the song again");
-    }
-    let sampler = Sampler::for_track(track);
-    let timbres = timbres(sampler);
-    let (mut instruments, mut slots, mut budget) = (Vec::new(), BTreeMap::new(), Budget::default());
-    for (number, usage) in most_used(&performance, &mut losses) {
-        let timbre = &timbres[&number];
-        let instrument = instrument(sampler, timbre, &usage, &mut losses);
-        instrument.patches.iter().try_for_each(|patch| budget.spend(patch.bytes()))?;
-        let slot = Slot {
-            number: instruments.len() as u8 + 1,
-            shift: instrument.shift,
-            is_pitched: timbre.drum.is_none(),
-        };
-        slots.insert(number, slot);
-        instruments.push(instrument);
-    }
-    let score = Score::new(&performance, &slots, &mut losses)
-        .map_err(|error| error.during(format_args!("song {}", track.number)))?;
+/// How to write an XM module.
+#[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct XmOptions {
+    /// Keep the game's own 8-bit samples, and write sequences into the patterns. Otherwise they are
+    /// baked at each key, which is truer and many times larger.
+    pub small: bool,
+}
 
-    let mut bytes = header(&track.title, &score, instruments.len());
-    score.patterns.iter().for_each(|pattern| write_pattern(pattern, &mut bytes));
+impl XmOptions {
+    /// One pass of a song, which goes back to the song's loop order.
+    ///
+    /// # Errors
+    /// If the song is longer than 30 minutes or needs more than 256 orders, if its samples come to
+    /// more than 512 MiB, or if the driver would refuse its parameters.
+    pub fn export(self, piece: &Piece) -> Result<Exported> {
+        self.build(piece).map_err(|error| error.in_file(&piece.origin.location))
+    }
+
+    fn build(self, piece: &Piece) -> Result<Exported> {
+        let mut transcript = Transcript::of(piece)?;
+        let mut losses = transcript.losses(piece);
+        losses.of_trimming(&piece.origin);
+        if transcript.loop_row.is_none() {
+            losses.state("XM cannot stop, so a player that repeats will start the song again");
+        }
+        let sampler = Sampler::for_piece(piece);
+        let timbres = timbres(sampler);
+        let mut instruments = Vec::new();
+        let mut slots = BTreeMap::new();
+        let mut sketches = BTreeMap::new();
+        let mut budget = Budget::default();
+        for (number, mut usage) in most_used(&transcript, &mut losses) {
+            let timbre = &timbres[&number];
+            if timbre.drum.is_some() {
+                usage.keys = BTreeMap::from([(C4, 1)]);
+            }
+            let sketch = if self.small { Sketch::of(sampler, timbre, &usage, &mut losses) } else { None };
+            let patches = match &sketch {
+                Some(sketch) => vec![sketch.patch.clone()],
+                None => self.recordings(sampler, timbre, &usage, &mut losses),
+            };
+            for patch in &patches {
+                budget.spend(patch.bytes())?;
+            }
+            let instrument = self.instrument(timbre, &usage, patches, &mut losses);
+            let slot = Slot {
+                number: instruments.len() as u8 + 1,
+                shift: instrument.shift,
+                is_pitched: timbre.drum.is_none(),
+                arpeggio: sketch.as_ref().and_then(|sketch| sketch.arpeggio),
+            };
+            slots.insert(number, slot);
+            instruments.push(instrument);
+            if let Some(sketch) = sketch {
+                sketches.insert(number, sketch);
+            }
+        }
+        small::write_out_sequences(&mut transcript, &sketches);
+        let score = Score::new(&transcript, &slots, &mut losses)
+            .map_err(|error| error.during(format_args!("song {}", piece.number)))?;
+        let bytes = file(&piece.title, &transcript, &score, &instruments);
+        Ok(Exported { bytes, losses: losses.into_list() })
+    }
+
+    /// An instrument's samples, baked where a sampler could not play it otherwise.
+    fn recordings(
+        self,
+        sampler: Sampler<'_>,
+        timbre: &Timbre,
+        usage: &Usage,
+        losses: &mut Losses,
+    ) -> Vec<Patch> {
+        let mut recorded = timbre.bare.clone();
+        // XM's pattern vibrato would rest on each row's first tick and give way to other effects.
+        if timbre.whole.vibrato_depth > MAX_VIBRATO_DEPTH && !self.small {
+            recorded.vibrato_depth = timbre.whole.vibrato_depth;
+        }
+        let patches = match timbre.drum {
+            Some(_) if self.small => vec![sampler.patch(&recorded, C4, usage.longest_frames.clamp(SHORTEST_BAKE, MAX_BAKED_FRAMES))],
+            Some(_) => vec![sampler.patch(&recorded, C4, usage.frames_to_bake())],
+            None => sampler.patches(&recorded, usage, MAX_SAMPLES),
+        };
+        if patches.iter().any(|patch| patch.is_baked) && timbre.drum.is_none() {
+            losses.count(
+                "sequences, sweeps and deep vibratos are baked into samples, and speed up when a \
+                 note is bent",
+            );
+        }
+        if patches.iter().any(|patch| patch.is_cut_short) {
+            losses.state(CUT_SHORT);
+        }
+        patches
+    }
+
+    fn instrument<'a>(
+        self,
+        timbre: &'a Timbre,
+        usage: &Usage,
+        patches: Vec<Patch>,
+        losses: &mut Losses,
+    ) -> XmInstrument<'a> {
+        timbre.note_losses(losses);
+        let envelope = XmEnvelope::new(&timbre.whole.envelope);
+        if envelope.is_simplified {
+            losses.count("envelopes are simplified to XM's 12 points");
+        }
+        let vibrato_depth = match timbre.whole.vibrato_depth {
+            shallow @ ..=MAX_VIBRATO_DEPTH => shallow,
+            _ if self.small => {
+                losses.count("deep vibratos are kept to a quarter of a semitone");
+                MAX_VIBRATO_DEPTH
+            }
+            _baked => 0,
+        };
+        XmInstrument {
+            name: &timbre.name,
+            source: &timbre.whole,
+            patches,
+            is_8_bit: self.small,
+            shift: shift(usage),
+            envelope,
+            vibrato_depth,
+        }
+    }
+}
+
+fn file(
+    title: &str,
+    transcript: &Transcript,
+    score: &Score,
+    instruments: &[XmInstrument<'_>],
+) -> Vec<u8> {
+    let mut bytes = header(title, score, instruments.len());
+    for pattern in &score.patterns {
+        write_pattern(pattern, &mut bytes);
+    }
     let gains = instruments.iter().flat_map(|it| &it.patches).map(|patch| patch.gain);
     let loudest = gains.fold(f32::EPSILON, f32::max);
-    instruments.iter().for_each(|instrument| instrument.write(1.0 / loudest, &mut bytes));
-    write_channel_names(performance.channels.len(), score.channels, &mut bytes);
-    write_mix_level(performance.gain * loudest, &mut bytes);
-    Ok(Exported { bytes, losses: losses.into_list() })
+    for instrument in instruments {
+        instrument.write(1.0 / loudest, &mut bytes);
+    }
+    write_channel_names(transcript.channels.len(), score.channels, &mut bytes);
+    write_mix_level(transcript.gain * loudest, &mut bytes);
+    bytes
 }
 
 /// The instruments that the song plays, in order of number, as far as there is room for them.
-fn most_used(performance: &Performance, losses: &mut Losses) -> BTreeMap<u8, Usage> {
+fn most_used(transcript: &Transcript, losses: &mut Losses) -> BTreeMap<u8, Usage> {
     let mut usage = BTreeMap::new();
-    performance.add_usage(&mut usage, |_| false);
+    transcript.add_usage(&mut usage, |_| false);
     let mut usage = Vec::from_iter(usage);
     usage.sort_by_key(|(_, usage)| Reverse(usage.keys.values().sum::<usize>()));
     for _ in usage.drain(usage.len().min(MAX_INSTRUMENTS)..) {
         losses.count("the least used instruments are left out, since XM has room for 128");
     }
     usage.into_iter().collect()
-}
-
-fn instrument<'a>(
-    sampler: Sampler<'_>,
-    timbre: &'a Timbre,
-    usage: &Usage,
-    losses: &mut Losses,
-) -> XmInstrument<'a> {
-    let drum = Usage { keys: BTreeMap::from([(C4, 1)]), ..*usage };
-    let usage = if timbre.drum.is_some() { &drum } else { usage };
-    // XM's pattern vibrato would rest on each row's first tick and give way to other effects.
-    let deep_vibrato = Some(timbre.whole.vibrato_depth).filter(|&depth| depth > MAX_VIBRATO_DEPTH);
-    let recorded = Instrument { vibrato_depth: deep_vibrato.unwrap_or(0), ..timbre.bare.clone() };
-    let patches = match timbre.drum {
-        Some(_) => vec![sampler.patch(&recorded, C4, usage.frames_to_bake())],
-        None => sampler.patches(&recorded, usage, MAX_SAMPLES),
-    };
-    timbre.note_losses(losses);
-    if patches.iter().any(|patch| patch.is_baked) && timbre.drum.is_none() {
-        losses
-            .count("sequences, sweeps and deep vibratos are baked into samples, and speed up when a note is bent");
-    }
-    if patches.iter().any(|patch| patch.is_cut_short) {
-        losses.state(CUT_SHORT);
-    }
-    let envelope = XmEnvelope::new(&timbre.whole.envelope);
-    if envelope.is_simplified {
-        losses.count("envelopes are simplified to XM's 12 points");
-    }
-    XmInstrument {
-        name: &timbre.name,
-        source: &timbre.whole,
-        patches,
-        shift: shift(usage),
-        envelope,
-    }
 }
 
 /// The fewest whole octaves that bring the most notes into range.
@@ -145,7 +222,9 @@ fn header(title: &str, score: &Score, instruments: usize) -> Vec<u8> {
 fn write_pattern(rows: &[Vec<cell::Cell>], out: &mut Vec<u8>) {
     const HEADER_LEN: u32 = 9;
     let mut packed = Vec::new();
-    rows.iter().flatten().for_each(|cell| cell.pack(&mut packed));
+    for cell in rows.iter().flatten() {
+        cell.pack(&mut packed);
+    }
     out.extend(HEADER_LEN.to_le_bytes());
     out.push(0);
     out.extend([rows.len(), packed.len()].into_iter().flat_map(|size| (size as u16).to_le_bytes()));

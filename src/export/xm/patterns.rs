@@ -7,7 +7,7 @@ use super::cell::{Cell, Effect};
 use super::follower::{Follower, Slot};
 use crate::error::{Error, Result};
 use crate::export::losses::Losses;
-use crate::export::performance::{Performance, RowFrames};
+use crate::export::transcript::{Transcript, RowFrames};
 use crate::gax::FRAMES_PER_SECOND;
 
 /// FastTracker 2's limits.
@@ -27,7 +27,7 @@ const REUSE_SLACK_SECONDS: f64 = 0.012;
 
 type Pattern = Vec<Vec<Cell>>;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Score {
     pub(super) channels: usize,
     pub(super) patterns: Vec<Pattern>,
@@ -42,22 +42,20 @@ pub(super) struct Score {
 
 impl Score {
     pub(super) fn new(
-        performance: &Performance,
+        transcript: &Transcript,
         slots: &BTreeMap<u8, Slot>,
         losses: &mut Losses,
     ) -> Result<Self> {
         // One more channel has room for the speed, and FastTracker 2 counts them in pairs.
-        let channels = (performance.channels.len() + 1).next_multiple_of(2).min(MAX_CHANNELS);
-        let (orders, restart) = layout(performance)?;
+        let channels = (transcript.channels.len() + 1).next_multiple_of(2).min(MAX_CHANNELS);
+        let (orders, restart) = layout(transcript)?;
         let first_speed = orders.first().and_then(|rows| rows.first()).map_or(6, Range::len);
-        let (patterns, drafts, lead) = Default::default();
-        let mut score =
-            Self { channels, patterns, orders: vec![], restart, first_speed, drafts, lead };
+        let mut score = Self { channels, restart, first_speed, ..Self::default() };
         let mut followers: Vec<_> = (0..channels).map(|_| Follower::new(slots)).collect();
         for rows in orders {
             let mut pattern = vec![vec![Cell::default(); channels]; rows.len()];
             for (cells, frames) in pattern.iter_mut().zip(&rows) {
-                let voices = followers.iter_mut().zip(&performance.channels);
+                let voices = followers.iter_mut().zip(&transcript.channels);
                 for (cell, (follower, moments)) in cells.iter_mut().zip(voices) {
                     *cell = follower.cell(&moments[frames.clone()], losses);
                 }
@@ -83,10 +81,11 @@ impl Score {
 }
 
 /// The frames of each row of each order, and the order to go back to. What is too long is split.
-fn layout(performance: &Performance) -> Result<(Vec<Vec<Range<usize>>>, usize)> {
-    let loop_order = performance.loop_row.map(|row| performance.rows[row].order);
-    let (mut orders, mut restart) = (Vec::new(), 0);
-    for order in performance.rows.chunk_by(|a, b| a.order == b.order) {
+fn layout(transcript: &Transcript) -> Result<(Vec<Vec<Range<usize>>>, usize)> {
+    let loop_order = transcript.loop_row.map(|row| transcript.rows[row].order);
+    let mut orders = Vec::new();
+    let mut restart = 0;
+    for order in transcript.rows.chunk_by(|a, b| a.order == b.order) {
         if Some(order[0].order) == loop_order {
             restart = orders.len();
         }
@@ -106,7 +105,11 @@ fn layout(performance: &Performance) -> Result<(Vec<Vec<Range<usize>>>, usize)> 
 fn write_speeds(pattern: &mut Pattern, rows: &[Range<usize>], losses: &mut Losses) {
     let mut speed = 0;
     for (cells, frames) in pattern.iter_mut().zip(rows) {
-        if std::mem::replace(&mut speed, frames.len()) != speed && !place(cells, speed as u8) {
+        if speed == frames.len() {
+            continue;
+        }
+        speed = frames.len();
+        if !place(cells, speed as u8) {
             losses.count("an effect of channel 32 gives way to a change of speed");
             cells[MAX_CHANNELS - 1].effect = Some((Effect::Speed, speed as u8));
         }
@@ -115,7 +118,8 @@ fn write_speeds(pattern: &mut Pattern, rows: &[Range<usize>], losses: &mut Losse
 
 /// Returns the seconds that the pattern adds to `lead`.
 fn write_tempos(pattern: &mut Pattern, rows: &[Range<usize>], lead: f64) -> f64 {
-    let (mut stated, mut gained) = (None, 0.0);
+    let mut stated = None;
+    let mut gained = 0.0;
     for (cells, frames) in pattern.iter_mut().zip(rows) {
         let turn = if stated == Some(SLOW_TEMPO) { -SLACK_SECONDS } else { SLACK_SECONDS };
         let wanted = if lead + gained > turn { SLOW_TEMPO } else { TEMPO };
@@ -130,6 +134,7 @@ fn write_tempos(pattern: &mut Pattern, rows: &[Range<usize>], lead: f64) -> f64 
 
 /// Puts `Fxx` in the last channel that has no effect. Returns whether there is one.
 fn place(cells: &mut [Cell], value: u8) -> bool {
-    let free = cells.iter_mut().rfind(|cell| cell.effect.is_none());
-    free.map(|cell| cell.effect = Some((Effect::Speed, value))).is_some()
+    let Some(free) = cells.iter_mut().rfind(|cell| cell.effect.is_none()) else { return false };
+    free.effect = Some((Effect::Speed, value));
+    true
 }

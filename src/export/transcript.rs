@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::losses::Losses;
 use crate::engine::{Controls, Engine, Flags, RowTime, VoiceId, row_times};
 use crate::error::{Error, Result};
-use crate::game::Track;
+use crate::export::Piece;
 use crate::gax::{FRAMES_PER_SECOND, Generation, Pitch};
 
 /// The longest pass that is exported.
@@ -35,7 +35,7 @@ impl Moment {
         Pitch(self.controls.pitch.0 - i32::from(self.controls.slide) - i32::from(glide))
     }
 
-    fn is_legato_after(&self, before: &Self) -> bool {
+    pub(super) fn is_legato_after(&self, before: &Self) -> bool {
         let glides = self.controls.glide.or(before.controls.glide).is_some();
         !glides && !self.controls.released && self.struck_pitch() != before.controls.pitch
     }
@@ -65,7 +65,7 @@ pub(super) struct Usage {
 }
 
 #[derive(Debug)]
-pub(super) struct Performance {
+pub(super) struct Transcript {
     /// They follow on without a gap, and cover every frame.
     pub(super) rows: Vec<RowTime>,
     /// The index of the row that follows the last, unless the song stops.
@@ -74,17 +74,19 @@ pub(super) struct Performance {
     /// What the song's volume and the driver make of a voice at full level.
     pub(super) gain: f32,
     repeats_differ: bool,
+    /// How many of `rows` are the song's own. The rest let its last notes ring out.
+    written_rows: usize,
 }
 
-impl Performance {
-    pub(super) fn of(track: &Track) -> Result<Self> {
-        let times = || row_times(&track.song, track.params.speed_adjust.unwrap_or(0));
+impl Transcript {
+    pub(super) fn of(piece: &Piece) -> Result<Self> {
+        let times = || row_times(&piece.song, piece.params.speed_adjust.unwrap_or(0));
         let rows: Vec<_> = times().take_while(|time| time.pass == 0).collect();
         let frames = rows.last().map_or(0, |last| last.frames().end);
         if frames as f64 / FRAMES_PER_SECOND > (MAX_MINUTES * 60) as f64 {
-            let (number, limit) = (track.number, MAX_MINUTES);
             return Err(Error::limit(format!(
-                "song {number} is longer than the {limit} minutes that can be exported"
+                "song {} is longer than the {MAX_MINUTES} minutes that can be exported",
+ piece.number
             )));
         }
         let next = times().nth(rows.len());
@@ -92,18 +94,23 @@ impl Performance {
         let repeats_differ = loop_row.is_some_and(|first| {
             rows[first..].iter().zip(times().skip(rows.len())).any(|(a, b)| a.frames != b.frames)
         });
-        let channels = vec![Vec::with_capacity(frames); track.song.channels.len()];
-        let mut performance = Self { rows, loop_row, channels, gain: 0.0, repeats_differ };
-        let mut engine = Engine::new(&track.setup())?;
-        (0..frames).for_each(|_| performance.record_frame(&mut engine, track));
-        if loop_row.is_none() {
-            performance.ring_out(&mut engine, track);
+        let channels = vec![Vec::with_capacity(frames); piece.song.channels.len()];
+        let written_rows = rows.len();
+        let mut transcript = Self { rows, loop_row, channels, gain: 0.0, repeats_differ, written_rows };
+        let mut engine = Engine::new(&piece.setup())?;
+        for _ in 0..frames {
+            transcript.record_frame(&mut engine, piece);
         }
-        performance.channels.iter_mut().for_each(|moments| drop_unheard_notes(moments));
-        Ok(performance)
+        if loop_row.is_none() {
+            transcript.ring_out(&mut engine, piece);
+        }
+        for moments in &mut transcript.channels {
+            drop_unheard_notes(moments);
+        }
+        Ok(transcript)
     }
 
-    fn record_frame(&mut self, engine: &mut Engine, track: &Track) {
+    fn record_frame(&mut self, engine: &mut Engine, piece: &Piece) {
         let frame = engine.step();
         for (moments, controls) in self.channels.iter_mut().zip(frame.engine().controls()) {
             moments.push(Moment { controls, pitch: controls.pitch, gain: 0.0 });
@@ -116,33 +123,40 @@ impl Performance {
                 moment.gain = sounding.level as f32 * frame.gain_per_level();
             }
         }
-        let driver_gain = match track.song.driver.generation() {
+        let driver_gain = match piece.song.driver.generation() {
             Generation::Gax2 => frame.gain_per_level() * 256.0,
             Generation::Gax3 => (255.0_f32 / 256.0).powi(5),
         };
-        let master = track.params.volume.map_or(1.0, |volume| volume.min(255) as f32 / 255.0);
-        self.gain = driver_gain * master * f32::from(track.song.volume) / 256.0;
+        let master = piece.params.volume.map_or(1.0, |volume| volume.min(255) as f32 / 255.0);
+        self.gain = driver_gain * master * f32::from(piece.song.volume) / 256.0;
     }
 
     /// Releases the last notes, and adds rows for as long as they take to fade.
-    fn ring_out(&mut self, engine: &mut Engine, track: &Track) {
+    fn ring_out(&mut self, engine: &mut Engine, piece: &Piece) {
         let Some(mut row) = self.rows.pop() else { return };
         let limit = self.frames() + MAX_TAIL_FRAMES;
         let sounds = |it: &Self| it.channels.iter().any(|m| m.last().is_some_and(Moment::is_heard));
         engine.release_notes();
         while self.frames() < limit && sounds(self) {
-            self.record_frame(engine, track);
+            self.record_frame(engine, piece);
         }
         let speed = self.rows.last().map_or(6, |before| before.frames);
         while let left @ 1.. = self.frames() - row.frames().start {
             row.frames = usize::from(speed).min(left) as u16;
             self.rows.push(row);
-            (row.row, row.frame) = (row.row + 1, row.frame + u64::from(row.frames));
+            row.row += 1;
+            row.frame += u64::from(row.frames);
         }
     }
 
     pub(super) fn frames(&self) -> usize {
         self.channels.first().map_or(0, Vec::len)
+    }
+
+    /// The number of rows that are played of each order.
+    pub(super) fn written_orders(&self) -> impl Iterator<Item = usize> {
+        let written = &self.rows[..self.written_rows.min(self.rows.len())];
+        written.chunk_by(|a, b| a.order == b.order).map(<[_]>::len)
     }
 
     /// A channel's notes. A legato note counts as one of its own if `splits` says so of its instrument.
@@ -156,7 +170,9 @@ impl Performance {
                 let key = key_of(moment.struck_pitch());
                 notes.push(Played { instrument, key, frames: frame..frame, is_legato });
             }
-            if let Some(note) = notes.last_mut().filter(|_| moment.is_heard()) {
+            if let Some(note) = notes.last_mut()
+                && moment.is_heard()
+            {
                 note.frames.end = frame + 1;
             }
         }
@@ -173,14 +189,14 @@ impl Performance {
     }
 
     /// What neither MIDI nor XM can hold.
-    pub(super) fn losses(&self, track: &Track) -> Losses {
+    pub(super) fn losses(&self, piece: &Piece) -> Losses {
         let mut losses = Losses::default();
-        if track.song.has_reverb() {
+        if piece.song.has_reverb() {
             losses.state("the song's echo is left out");
         }
-        let filters = track.params.flags.contains(Flags::LOWPASS)
-            && track.params.filter_depth.is_some_and(|depth| depth > 0);
-        if filters && track.song.driver.generation() == Generation::Gax2 {
+        let filters = piece.params.flags.contains(Flags::LOWPASS)
+            && piece.params.filter_depth.is_some_and(|depth| depth > 0);
+        if filters && piece.song.driver.generation() == Generation::Gax2 {
             losses.state("the low-pass filter is left out");
         }
         if self.repeats_differ {
@@ -195,7 +211,9 @@ impl Performance {
 fn drop_unheard_notes(moments: &mut [Moment]) {
     for note in moments.chunk_by_mut(|_, next| !next.controls.triggered) {
         if !note.iter().any(Moment::is_heard) {
-            note.iter_mut().for_each(|moment| moment.controls.instrument = 0);
+            for moment in note {
+                moment.controls.instrument = 0;
+            }
         }
     }
 }
