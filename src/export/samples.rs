@@ -1,17 +1,17 @@
 //! Every sample and instrument as a WAV file, with its loop and root note.
 
-use std::io::{self, Cursor};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Origin, Piece, Soundtrack};
 use super::losses::Losses;
 use super::patch::{Budget, C4, CUT_SHORT, MAX_BAKED_FRAMES, Repeat, Sampler, Timbre, timbres};
+use super::{Origin, Piece, Soundtrack};
 use crate::error::Result;
 use crate::files::{OutputFolder, Overwrite};
 use crate::gax::{FxBank, Looping, Note, Pitch, Sample, Wave};
-use crate::riff::{self, SamplerLoop};
 use crate::text::FileNames;
+use crate::wav;
 
 /// Every file's rate is chosen so that it sounds at middle C.
 const ROOT_NOTE: u8 = 60;
@@ -71,7 +71,11 @@ pub fn samples<S: Soundtrack>(soundtrack: &S, only: Option<&S::Song>) -> Result<
 }
 
 /// The samples of the banks of `pieces`, and of `fx_banks`.
-pub(crate) fn samples_of(origin: &Origin, pieces: &[Piece], fx_banks: &[Arc<FxBank>]) -> Result<SampleSet> {
+pub(crate) fn samples_of(
+    origin: &Origin,
+    pieces: &[Piece],
+    fx_banks: &[Arc<FxBank>],
+) -> Result<SampleSet> {
     build(origin, pieces, fx_banks).map_err(|error| error.in_file(&origin.location))
 }
 
@@ -167,22 +171,23 @@ impl Collector {
         self.add(Entry { path, rate, repeat, uses }, &pcm)
     }
 
-    fn add<T: hound::Sample + Copy>(&mut self, entry: Entry, pcm: &[T]) -> Result<()> {
+    fn add<T: wav::Sample>(&mut self, entry: Entry, pcm: &[T]) -> Result<()> {
         self.budget.spend(size_of_val(pcm))?;
         let Entry { path, rate, repeat, uses } = entry;
         let rate = rate.round() as u32;
-        let mut bytes = wav(pcm, rate).map_err(io::Error::other)?;
-        let looped = repeat.map(|Repeat { range, ping_pong }| SamplerLoop {
-            samples: range.start as u32..range.end as u32,
+        let looped = repeat.map(|Repeat { range, ping_pong }| wav::Loop {
+            frames: range.start as u32..range.end as u32,
             ping_pong,
         });
         let [kind, start, end] = looped.as_ref().map_or_else(Default::default, |it| {
             let kind = if it.ping_pong { "ping-pong" } else { "forward" };
-            [kind.into(), it.samples.start.to_string(), it.samples.end.to_string()]
+            [kind.into(), it.frames.start.to_string(), it.frames.end.to_string()]
         });
-        riff::append(&mut bytes, &riff::sampler(rate, ROOT_NOTE.into(), looped));
+        let bytes =
+            wav::mono(pcm, rate, Some(&wav::Sampler { root_note: ROOT_NOTE.into(), looped }));
         let uses = uses.iter().map(u8::to_string).collect::<Vec<_>>().join(" ");
-        let (length, rate, root) = (pcm.len().to_string(), rate.to_string(), ROOT_NOTE.to_string());
+        let [length, rate, root] =
+            [pcm.len(), rate as usize, ROOT_NOTE.into()].map(|it| it.to_string());
         self.files.push((PathBuf::from(&path), bytes));
         self.index.push([path, length, rate, root, kind, start, end, uses]);
         Ok(())
@@ -236,14 +241,4 @@ fn repeat(wave: &Wave, len: usize) -> Option<Repeat> {
     };
     let range = usize::try_from(start).ok()?..usize::try_from(end).ok()?;
     (range.end <= len).then_some(Repeat { range, ping_pong: wave.looping() == Looping::PingPong })
-}
-
-fn wav<T: hound::Sample + Copy>(pcm: &[T], sample_rate: u32) -> hound::Result<Vec<u8>> {
-    let (bits_per_sample, sample_format) = (8 * size_of::<T>() as u16, hound::SampleFormat::Int);
-    let spec = hound::WavSpec { channels: 1, sample_rate, bits_per_sample, sample_format };
-    let mut file = Cursor::new(Vec::new());
-    let mut writer = hound::WavWriter::new(&mut file, spec)?;
-    pcm.iter().try_for_each(|&value| writer.write_sample(value))?;
-    writer.finalize()?;
-    Ok(file.into_inner())
 }

@@ -86,7 +86,7 @@ impl Transcript {
         if frames as f64 / FRAMES_PER_SECOND > (MAX_MINUTES * 60) as f64 {
             return Err(Error::limit(format!(
                 "song {} is longer than the {MAX_MINUTES} minutes that can be exported",
- piece.number
+                piece.number
             )));
         }
         let next = times().nth(rows.len());
@@ -96,7 +96,8 @@ impl Transcript {
         });
         let channels = vec![Vec::with_capacity(frames); piece.song.channels.len()];
         let written_rows = rows.len();
-        let mut transcript = Self { rows, loop_row, channels, gain: 0.0, repeats_differ, written_rows };
+        let mut transcript =
+            Self { rows, loop_row, channels, gain: 0.0, repeats_differ, written_rows };
         let mut engine = Engine::new(&piece.setup())?;
         for _ in 0..frames {
             transcript.record_frame(&mut engine, piece);

@@ -1,12 +1,11 @@
 //! The database file: opening it safely, and transactions.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use directories::ProjectDirs;
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, ErrorCode, Params, Row, ToSql, TransactionBehavior};
 use serde::Serialize;
@@ -20,19 +19,6 @@ const SCHEMA: &str = include_str!("schema.sql");
 const FILE_NAME: &str = "library.sqlite";
 /// How long to wait for another process, whose transactions take milliseconds.
 const PATIENCE: Duration = Duration::from_secs(20);
-
-/// `GAXDECK_CONFIG`, or else the platform's folder for a program's data.
-pub(super) fn folder() -> Result<PathBuf> {
-    match std::env::var_os("GAXDECK_CONFIG") {
-        Some(folder) if !folder.is_empty() => Ok(folder.into()),
-        _ => match ProjectDirs::from("", "", "gaxdeck") {
-            Some(folders) => Ok(folders.data_local_dir().to_owned()),
-            None => Err(Error::request(
-                "there is no home folder for the library; name a folder in GAXDECK_CONFIG",
-            )),
-        },
-    }
-}
 
 #[derive(Debug)]
 pub(super) struct Database {
@@ -60,9 +46,8 @@ impl Database {
     pub(super) fn open(folder: &Path) -> Result<(Self, Vec<String>)> {
         let path = folder.join(FILE_NAME);
         let failed = |error| error_in(&path, &error);
-        files::create_folder(folder)?;
         // Two programs that start together must not both make the file, or both set it aside.
-        let _lock = lock(&folder.join("library.lock"))?;
+        let _lock = files::lock_folder(folder)?;
         let mut notes = Vec::new();
         let mut connection = connect(&path).map_err(failed)?;
         let condition = examine(&connection).map_err(failed)?;
@@ -165,12 +150,6 @@ fn error_in(path: &Path, error: &rusqlite::Error) -> Error {
         _ => io::ErrorKind::Other,
     };
     Error::new(ErrorKind::Io(kind), error).in_file(path)
-}
-
-fn lock(path: &Path) -> Result<File> {
-    let file = File::options().create(true).append(true).open(path);
-    let locked = file.and_then(|file| file.lock().map(|()| file));
-    locked.map_err(|error| Error::from(error).in_file(path))
 }
 
 fn connect(path: &Path) -> rusqlite::Result<Connection> {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::length::PlayLength;
 use super::path::{self, StoredPath};
 use crate::image::Address;
+use crate::profile::Identity;
 use crate::render::RenderOptions;
 
 /// It stays the same when the game's file changes or moves. Later games have greater ones.
@@ -42,6 +43,9 @@ pub(crate) struct GameEntry {
     pub(super) member: Option<StoredPath>,
     /// The files on disk that it was read from.
     pub(super) files: Vec<StoredPath>,
+    pub(super) identity: Identity,
+    /// The state of the user's profiles for it when it was read.
+    pub(super) profile_stamp: u32,
     /// Such as `3.05A`.
     pub(crate) drivers: String,
     pub(crate) effect_count: usize,

@@ -6,33 +6,29 @@ use super::Library;
 use super::database::{Json, all};
 use super::entry::GameId;
 use crate::error::Result;
-use crate::image::Address;
+use crate::fx::Searched;
+use crate::game::Game;
+use crate::gax::FxBank;
 
 /// Another release may search better.
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 impl Library {
-    /// What was found for this bank in the very image that the game has now.
-    pub(crate) fn finding<Finding: serde::de::DeserializeOwned>(
-        &self,
-        game: GameId,
-        bank: Address,
-    ) -> Result<Option<Finding>> {
+    /// As [`Game::search_table`], which runs only once for each image. `game` is what
+    /// [`Self::load`] gave for `id`.
+    pub(crate) fn search_table(&self, id: GameId, game: &Game, bank: &FxBank) -> Result<Searched> {
         let query = "SELECT finding FROM findings JOIN games USING (crc32)
                      WHERE id = ? AND bank = ? AND release = ?";
-        let values = params![game.0, bank.0, RELEASE];
-        Ok(self.database.read(|sql| all(sql, query, values, |row| Json::at(row, 0)))?.pop())
-    }
-
-    pub(crate) fn remember_finding<Finding: serde::Serialize>(
-        &self,
-        game: GameId,
-        bank: Address,
-        finding: &Finding,
-    ) -> Result<()> {
-        let statement = "REPLACE INTO findings SELECT crc32, ?, ?, ? FROM games WHERE id = ?";
-        let values = params![bank.0, RELEASE, Json(finding), game.0];
+        let values = params![id.0, bank.address.0, RELEASE];
+        let mut known =
+            self.database.read(|sql| all(sql, query, values, |row| Json::at(row, 0)))?;
+        if let Some(searched) = known.pop() {
+            return Ok(searched);
+        }
+        let searched = game.search_table(bank);
+        let values = params![game.crc32(), bank.address.0, RELEASE, Json(&searched)];
+        let statement = "REPLACE INTO findings VALUES (?, ?, ?, ?)";
         self.database.write_quietly(|sql| sql.execute(statement, values))?;
-        Ok(())
+        Ok(searched)
     }
 }

@@ -8,7 +8,7 @@ use crate::album;
 use crate::error::Result;
 use crate::game::{Game, Track};
 use crate::gax::FRAMES_PER_SECOND;
-use crate::render::{Length, RenderOptions, Renderer};
+use crate::render::{self, Length, RenderOptions};
 
 /// A song's length as a function of the user's loops and fade. Tags, a profile or the song itself
 /// may fix either, so the function is found by asking the renderer.
@@ -42,7 +42,7 @@ impl PlayLength {
             Some(Length::Time(time)) => frames_in(time),
             None => {
                 let further_loops = u64::from(options.loops.saturating_sub(1));
-                let fade = options.fade.unwrap_or(Duration::from_secs(10));
+                let fade = options.fade.unwrap_or(options.usual_fade);
                 let fade = if self.takes_fade { frames_in(fade) } else { 0 };
                 self.least + further_loops * self.each_further_loop + fade
             }
@@ -55,9 +55,7 @@ fn frames_in(time: Duration) -> u64 {
 }
 
 fn frames_with(game: &Game, track: &Track, loops: u32, fade: Duration) -> Result<u64> {
-    let options = RenderOptions { loops, fade: Some(fade), ..RenderOptions::default() };
+    let options = RenderOptions { loops, usual_fade: fade, ..RenderOptions::default() };
     let recording = album::recording(game, track, &options);
-    let renderer = Renderer::new(&recording.cue, &recording.options)?;
-    let seconds = renderer.total_samples() as f64 / f64::from(renderer.sample_rate());
-    Ok(frames_in(Duration::from_secs_f64(seconds)))
+    Ok(render::length_in_frames(&recording.cue, &recording.options)?.round() as u64)
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::entry::{GameEntry, SongEntry, SongId};
 use super::{Library, path};
+use crate::app::kinds;
 use crate::error::{Error, Result};
 use crate::files::{self, Overwrite};
 use crate::gax::FRAMES_PER_SECOND;
@@ -20,6 +21,7 @@ impl Library {
         file: &Path,
         overwrite: Overwrite,
     ) -> Result<()> {
+        kinds::require(file, &["m3u8", "m3u"])?;
         let location = path::resolved(file)?;
         let folder = location.parent().unwrap_or(&location);
         let mut games = HashMap::new();

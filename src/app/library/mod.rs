@@ -31,8 +31,10 @@ pub(crate) use search::Search;
 use self::database::Database;
 use self::input::Input;
 use self::reading::Description;
+use super::{folders, profiles};
 use crate::error::{Error, Result};
 use crate::game::{Game, OpenOptions};
+use crate::profile::Profiles;
 
 /// A handle to the library, for any thread. Other processes may have it open too.
 #[derive(Debug, Clone)]
@@ -45,7 +47,7 @@ pub(crate) struct Library {
 impl Library {
     /// The user's library, and what they should be told about it.
     pub(crate) fn open_stored() -> Result<(Self, Vec<String>)> {
-        let (database, notes) = Database::open(&database::folder()?)?;
+        let (database, notes) = Database::open(&folders::data()?)?;
         Ok((Self::new(database), notes))
     }
 
@@ -102,10 +104,10 @@ impl Library {
         let unknown = || Error::request("this game is not in the library");
         let entry = self.game(id)?.ok_or_else(unknown)?;
         let input = self.database.read(|sql| games::input_of(sql, id))?;
-        let mut options = self.options_for(&input);
+        let mut options = self.options_for(&input, &profiles::reload());
         options.member = entry.member().map(Path::to_owned);
         let game = Game::open(&entry.path, &options)?;
-        let description = Description::of(&game);
+        let description = Description::of(&game, &options.profiles);
         let entry = self.database.write(|sql| {
             input::set_missing(sql, &input, false)?;
             games::update(sql, id, description)
@@ -136,10 +138,12 @@ impl Library {
         Ok(removed)
     }
 
-    fn options_for(&self, input: &Input) -> OpenOptions {
+    fn options_for(&self, input: &Input, profiles: &Profiles) -> OpenOptions {
         let overrides = self.overrides.lock().unwrap_or_else(PoisonError::into_inner);
         let given = overrides.iter().rfind(|(overridden, _)| overridden == input);
-        given.map(|(_, options)| options.clone()).unwrap_or_default()
+        let mut options = given.map(|(_, options)| options.clone()).unwrap_or_default();
+        options.profiles = profiles.clone();
+        options
     }
 
     fn override_options(&self, input: &Input, options: &OpenOptions) {

@@ -10,6 +10,7 @@ use super::songs::Marks;
 use crate::engine::Timing;
 use crate::error::ErrorKind;
 use crate::game::{Container, Game, OpenOptions, Track};
+use crate::profile::Profiles;
 
 /// What an input held.
 #[derive(Debug, Default)]
@@ -47,7 +48,7 @@ impl Reading {
         };
         for found in found {
             match found {
-                Ok(game) => reading.games.push(Description::of(&game)),
+                Ok(game) => reading.games.push(Description::of(&game, &options.profiles)),
                 Err(error) if error.kind() == ErrorKind::Unsupported => {
                     reading.problems.without_music.push(error.to_string());
                 }
@@ -62,7 +63,8 @@ impl Reading {
 }
 
 impl Description {
-    pub(super) fn of(game: &Game) -> Self {
+    pub(super) fn of(game: &Game, profiles: &Profiles) -> Self {
+        let identity = game.profile().identity();
         let (path, member) = (game.path().to_owned(), game.member());
         let drivers: Vec<_> = game.drivers().iter().map(ToString::to_string).collect();
         let tracks = game.tracks().iter().enumerate();
@@ -74,6 +76,8 @@ impl Description {
             files: vec![game.path().into()],
             path,
             member: member.map(StoredPath::from),
+            profile_stamp: profiles.fingerprint(&identity),
+            identity,
             drivers: drivers.join(", "),
             effect_count: game.fx_banks().first().map_or(0, |fx| fx.effects().count()),
             has_game_numbers: game.has_game_numbers(),

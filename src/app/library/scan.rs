@@ -8,8 +8,10 @@ use super::input::{self, Input, Known, Sorter};
 use super::path::{self, StoredPath};
 use super::reading::{Problems, Reading};
 use super::{Library, games};
+use crate::app::profiles;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Game, OpenOptions};
+use crate::profile::Profiles;
 use crate::project;
 
 /// What a scan tells as it goes.
@@ -238,9 +240,10 @@ impl Library {
         mut visited: impl FnMut(&Visit, Step, &Problems, &mut dyn FnMut(Scan)) -> Result<()>,
     ) -> Result<()> {
         let known = self.database.read(input::known)?;
+        let profiles = profiles::reload();
         let mut steps = Vec::new();
         for visit in visits {
-            steps.push(self.step_for(&visit.input, known.get(&visit.input))?);
+            steps.push(self.step_for(&visit.input, known.get(&visit.input), &profiles)?);
         }
         let total = steps.iter().filter(|step| matches!(step, Step::Read { .. })).count();
         let mut done = 0;
@@ -254,7 +257,7 @@ impl Library {
                 }
                 Step::Read { stamp } => {
                     report(Scan::Progress { done, total });
-                    let reading = Reading::of(input, &self.options_for(input));
+                    let reading = Reading::of(input, &self.options_for(input, &profiles));
                     problems = self.record(visit, stamp, reading)?;
                     done += 1;
                 }
@@ -267,14 +270,16 @@ impl Library {
         Ok(())
     }
 
-    fn step_for(&self, input: &Input, known: Option<&Known>) -> Result<Step> {
-        let stamp = input.stamp(&self.options_for(input));
+    fn step_for(&self, input: &Input, known: Option<&Known>, profiles: &Profiles) -> Result<Step> {
+        let stamp = input.stamp(&self.options_for(input, profiles));
         let was_missing = known.is_none_or(|known| known.is_missing);
         let Some(stamp) = stamp else {
             return Ok(if was_missing { Step::Keep } else { Step::SetMissing(true) });
         };
+        let has_same_profiles =
+            |game: &GameEntry| game.profile_stamp == profiles.fingerprint(&game.identity);
         let is_current = known.is_some_and(|known| known.stamp == Some(stamp))
-            && self.database.read(|sql| games::are_current(sql, input, |_| true))?;
+            && self.database.read(|sql| games::are_current(sql, input, has_same_profiles))?;
         Ok(match (is_current, was_missing) {
             (false, _) => Step::Read { stamp },
             (true, true) => Step::SetMissing(false),

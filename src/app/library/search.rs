@@ -36,8 +36,12 @@ impl Search {
         }
         facts.push(' ');
         facts.push_str(game.code.as_deref().unwrap_or_default());
-        let facts = folded(&facts);
-        self.words.iter().all(|word| facts.contains(word))
+        self.finds_in(&facts)
+    }
+
+    pub(crate) fn finds_in(&self, text: &str) -> bool {
+        let text = folded(text);
+        self.words.iter().all(|word| text.contains(word))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::metre::{Counting, Metre};
 use crate::engine::RowTime;
-use crate::export::transcript::{Transcript, RowFrames};
+use crate::export::transcript::{RowFrames, Transcript};
 use crate::gax::FRAMES_PER_SECOND;
 
 pub(super) const TICKS_PER_QUARTER: u16 = 960;
@@ -85,7 +85,8 @@ impl<'a> Grid<'a> {
             row == 0 || self.paces[row] != self.paces[row - 1] || Some(row) == self.loop_row
         };
         (0..self.rows.len()).filter(is_stated).map(|row| {
-            let beat = f64::from(self.paces[row] * self.rows_per_quarter()) / 2.0 / FRAMES_PER_SECOND;
+            let beat =
+                f64::from(self.paces[row] * self.rows_per_quarter()) / 2.0 / FRAMES_PER_SECOND;
             (self.row_tick(row), (beat * 1e6).round() as u32)
         })
     }

@@ -47,9 +47,7 @@ impl FromStr for Metre {
         {
             return Ok(Self { count, unit });
         }
-        Err(Error::request(
-            "expected a metre like 3/4 or 6/8: 1 to 32, over 1, 2, 4, 8, 16 or 32",
-        ))
+        Err(Error::request("expected a metre like 3/4 or 6/8: 1 to 32, over 1, 2, 4, 8, 16 or 32"))
     }
 }
 
@@ -147,7 +145,8 @@ impl Pace {
     fn of(transcript: &Transcript) -> Self {
         let rows = &transcript.rows;
         // Pairs, since speeds may alternate.
-        let mut pairs: Vec<_> = rows.windows(2).map(|pair| pair[0].frames + pair[1].frames).collect();
+        let mut pairs: Vec<_> =
+            rows.windows(2).map(|pair| pair[0].frames + pair[1].frames).collect();
         pairs.sort_unstable();
         Self {
             usual: pairs.get(pairs.len() / 2).map_or(6.0, |&pair| f64::from(pair) / 2.0),
@@ -159,9 +158,8 @@ impl Pace {
     /// time keeps to the first, since it fits at any tempo.
     fn rows_per_quarter(&self, metre: Metre) -> Vec<usize> {
         let quarters_per_beat = if metre.is_compound() { 1.5 } else { 1.0 };
-        let bpm = |rows: usize| {
-            60.0 * FRAMES_PER_SECOND / (self.usual * rows as f64 * quarters_per_beat)
-        };
+        let bpm =
+            |rows: usize| 60.0 * FRAMES_PER_SECOND / (self.usual * rows as f64 * quarters_per_beat);
         let can_double = |rows: usize| 2 * rows * self.longest <= MAX_QUARTER_FRAMES;
         let mut rows = 1;
         while bpm(rows) > FASTEST_BPM && can_double(rows) {
@@ -197,7 +195,10 @@ impl Rhythm {
             for note in transcript.notes(channel, |_| true) {
                 let start = note.frames.start;
                 let row = transcript.rows.partition_point(|row| row.frames().end <= start);
-                notes.insert((row, channel), (note.instrument, key_of(moments[start].struck_pitch())));
+                notes.insert(
+                    (row, channel),
+                    (note.instrument, key_of(moments[start].struck_pitch())),
+                );
             }
         }
         Self { notes, rows: transcript.written_orders().sum() }

@@ -34,7 +34,7 @@ pub fn midi<S: Soundtrack>(soundtrack: &S, song: &S::Song) -> Result<Exported> {
 }
 
 /// How to write a MIDI file.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[non_exhaustive]
 pub struct MidiOptions {
     /// A track of bare notes for each instrument, for editing. Otherwise each channel has a track,
@@ -140,7 +140,8 @@ impl Arrangement {
         let strips = track::strips(&self.parts, losses);
         let channels_of = |notes: &Vec<MidiNote>| notes.iter().map(|note| note.channel).collect();
         let channels: Vec<BTreeSet<u8>> = self.parts.iter().map(channels_of).collect();
-        let is_shared = |channel: &u8| channels.iter().filter(|it| it.contains(channel)).count() > 1;
+        let is_shared =
+            |channel: &u8| channels.iter().filter(|it| it.contains(channel)).count() > 1;
         let loop_frame = transcript.loop_row.map(|row| transcript.rows[row].frames().start);
         let mut tracks = Vec::new();
         for (index, notes) in self.parts.iter().enumerate() {
@@ -156,7 +157,8 @@ impl Arrangement {
                 writer.set_up(channel, strips[usize::from(channel)], self.reverb_sends[index]);
             }
             let mut melodic = channels[index].iter().filter(|&&channel| channel != DRUMS);
-            let has_own_channel = melodic.next().is_none_or(|it| !is_shared(it)) && melodic.next().is_none();
+            let has_own_channel =
+                melodic.next().is_none_or(|it| !is_shared(it)) && melodic.next().is_none();
             let first_in_loop = notes.iter().position(|note| Some(note.frames.start) >= loop_frame);
             for (place, note) in notes.iter().enumerate() {
                 if !has_own_channel || Some(place) == first_in_loop {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::channels::DRUMS;
 use crate::export::losses::Losses;
 use crate::export::patch::Timbre;
-use crate::export::transcript::{Moment, Transcript, Played};
 use crate::export::soundfont::{MIDI_KEY_OF_C0, Program};
+use crate::export::transcript::{Moment, Played, Transcript};
 use crate::gax::Pitch;
 
 #[derive(Debug, Clone)]

@@ -29,7 +29,12 @@ pub(super) fn parts(
             let timbre = &timbres[&held.instrument];
             let during = &moments[held.frames.clone()];
             note_losses(during, timbre, losses);
-            parts.entry(held.instrument).or_default().push(note(held, during, timbre, transcript.gain));
+            parts.entry(held.instrument).or_default().push(note(
+                held,
+                during,
+                timbre,
+                transcript.gain,
+            ));
         }
     }
     for instrument in parts.keys() {
@@ -89,7 +94,8 @@ fn note_losses(during: &[Moment], timbre: &Timbre, losses: &mut Losses) {
 fn note(held: Held, during: &[Moment], timbre: &Timbre, song_gain: f32) -> MidiNote {
     let fraction = |level: Option<u8>| f32::from(level.unwrap_or(0)) / 255.0;
     let row_level = fraction(during.iter().map(|moment| moment.controls.row_level).max());
-    let envelope_peak = fraction(timbre.whole.envelope.points.iter().map(|point| point.level).max());
+    let envelope_peak =
+        fraction(timbre.whole.envelope.points.iter().map(|point| point.level).max());
     let (channel, key, gain) = match timbre.drum {
         Some(drum) => (DRUMS, drum.key, drum.gain),
         None => (0, (held.key + MIDI_KEY_OF_C0).clamp(0, 127) as u8, timbre.peak * envelope_peak),

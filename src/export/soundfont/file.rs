@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::{Range, RangeInclusive};
 
 use super::Program;
-use crate::export::{ascii, ascii_field};
 use crate::export::patch::Patch;
+use crate::export::{ascii, ascii_field};
 use crate::riff::{chunk, list};
 
 /// The format asks for loops of at least this many points...

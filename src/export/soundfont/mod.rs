@@ -10,10 +10,10 @@ mod file;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::{Exported, Piece, Soundtrack};
 use super::losses::Losses;
 use super::patch::{Budget, CUT_SHORT, Patch, Sampler, Timbre, timbres};
 use super::transcript::{Transcript, Usage};
+use super::{Exported, Piece, Soundtrack};
 use crate::error::{Error, Result};
 
 use crate::gax::Instrument;
@@ -52,7 +52,7 @@ impl Program {
 /// keys that `songs` use, so those songs are the most faithful.
 ///
 /// # Errors
-/// If `songs` is empty or has several banks, if a song is longer than 30 minutes, or if the
+/// If `songs` is empty or has several banks, if every song is longer than 30 minutes, or if the
 /// samples come to more than 512 MiB.
 pub fn soundfont<S: Soundtrack>(soundtrack: &S, songs: &[&S::Song]) -> Result<Exported> {
     let pieces: Vec<_> = songs.iter().map(|song| soundtrack.piece(song)).collect();
@@ -77,12 +77,27 @@ fn build(first: &Piece, pieces: &[Piece]) -> Result<Exported> {
         return Err(Error::request(format!("song {} has no instruments", first.number)));
     }
     let mut usage = BTreeMap::new();
+    let mut failures = Vec::new();
     for piece in pieces {
         let splits = |number| timbres.get(&number).is_some_and(Timbre::can_restart);
-        Transcript::of(piece)?.add_usage(&mut usage, splits);
+        match Transcript::of(piece) {
+            Ok(transcript) => transcript.add_usage(&mut usage, splits),
+            Err(error) => failures.push(error),
+        }
     }
-    let mut builder = Builder { sampler, font: Font::default(), losses: Losses::default(), budget: Budget::default() };
+    if failures.len() == pieces.len() {
+        return Err(failures.swap_remove(0));
+    }
+    let mut builder = Builder {
+        sampler,
+        font: Font::default(),
+        losses: Losses::default(),
+        budget: Budget::default(),
+    };
     builder.losses.of_trimming(&first.origin);
+    for failure in failures {
+        builder.losses.state(&format!("nothing is baked for one song: {failure}"));
+    }
     for (&number, timbre) in timbres.iter().filter(|(_, timbre)| timbre.drum.is_none()) {
         builder.add_melodic(
             Program::of(number),

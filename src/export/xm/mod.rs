@@ -33,7 +33,7 @@ pub fn xm<S: Soundtrack>(soundtrack: &S, song: &S::Song) -> Result<Exported> {
 }
 
 /// How to write an XM module.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[non_exhaustive]
 pub struct XmOptions {
     /// Keep the game's own 8-bit samples, and write sequences into the patterns. Otherwise they are
@@ -69,7 +69,8 @@ impl XmOptions {
             if timbre.drum.is_some() {
                 usage.keys = BTreeMap::from([(C4, 1)]);
             }
-            let sketch = if self.small { Sketch::of(sampler, timbre, &usage, &mut losses) } else { None };
+            let sketch =
+                if self.small { Sketch::of(sampler, timbre, &usage, &mut losses) } else { None };
             let patches = match &sketch {
                 Some(sketch) => vec![sketch.patch.clone()],
                 None => self.recordings(sampler, timbre, &usage, &mut losses),
@@ -111,7 +112,11 @@ impl XmOptions {
             recorded.vibrato_depth = timbre.whole.vibrato_depth;
         }
         let patches = match timbre.drum {
-            Some(_) if self.small => vec![sampler.patch(&recorded, C4, usage.longest_frames.clamp(SHORTEST_BAKE, MAX_BAKED_FRAMES))],
+            Some(_) if self.small => vec![sampler.patch(
+                &recorded,
+                C4,
+                usage.longest_frames.clamp(SHORTEST_BAKE, MAX_BAKED_FRAMES),
+            )],
             Some(_) => vec![sampler.patch(&recorded, C4, usage.frames_to_bake())],
             None => sampler.patches(&recorded, usage, MAX_SAMPLES),
         };

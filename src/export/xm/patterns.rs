@@ -7,7 +7,7 @@ use super::cell::{Cell, Effect};
 use super::follower::{Follower, Slot};
 use crate::error::{Error, Result};
 use crate::export::losses::Losses;
-use crate::export::transcript::{Transcript, RowFrames};
+use crate::export::transcript::{RowFrames, Transcript};
 use crate::gax::FRAMES_PER_SECOND;
 
 /// FastTracker 2's limits.

@@ -110,16 +110,27 @@ fn standing(sounding: &Sounding) -> Wave {
         return wave;
     }
     let low = sounding.playhead.window;
-    Wave { sweep: false, ping_pong: false, start: low, low, high: low.saturating_add(wave.width), ..wave }
+    Wave {
+        sweep: false,
+        ping_pong: false,
+        start: low,
+        low,
+        high: low.saturating_add(wave.width),
+        ..wave
+    }
 }
 
 /// If `detunes` are a fast arpeggio: its lowest key, and the two usual intervals above as `0xy`.
 fn chord(detunes: &[i32]) -> Option<(i32, u8)> {
     let settled = detunes.iter().skip(ATTACK_FRAMES).take(CHORD_FRAMES);
     let keys: Vec<i32> = settled.map(|&detune| key_of(Pitch(detune))).collect();
-    let turns = |rises: bool| keys.windows(2).filter(|it| it[0] != it[1] && (it[0] < it[1]) == rises).count();
+    let turns = |rises: bool| {
+        keys.windows(2).filter(|it| it[0] != it[1] && (it[0] < it[1]) == rises).count()
+    };
     // A slide goes one way only.
-    if turns(true).min(turns(false)) == 0 || (turns(true) + turns(false)) * ARPEGGIO_FRAMES < keys.len() {
+    if turns(true).min(turns(false)) == 0
+        || (turns(true) + turns(false)) * ARPEGGIO_FRAMES < keys.len()
+    {
         return None;
     }
     let lowest = *keys.iter().min()?;
