@@ -138,6 +138,15 @@ impl Image {
         self.get(address, N)?.first_chunk().map(Record)
     }
 
+    /// The `N` bytes at `address`, with zeros for those past the end, as a trimmed dump had them.
+    pub(crate) fn padded<const N: usize>(&self, address: Address) -> [u8; N] {
+        let mut bytes = [0; N];
+        let there = self.tail(address);
+        let len = there.len().min(N);
+        bytes[..len].copy_from_slice(&there[..len]);
+        bytes
+    }
+
     /// The word at `address`, if that is inside.
     pub(crate) fn word(&self, address: Address) -> Option<u32> {
         self.record::<4>(address).map(|record| record.u32(0))

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::effect::EffectVoice;
-use super::player::Player;
 use super::rules::Rules;
+use super::sequencer::Sequencer;
 use super::voice::IDLE;
 use super::{Engine, Flags, Music};
 use crate::gax::{Generation, Note, Pitch, Song};
@@ -91,7 +91,7 @@ impl Engine {
     pub fn call(&mut self, call: &Call) -> Option<i32> {
         self.drop_finished_jingle();
         match *call {
-            Call::Fx { id: 256.. } if self.generation() == Generation::Gax3 => Some(REFUSED),
+            Call::Fx { id: 256.. } if self.rules.has_speech => Some(REFUSED),
             Call::Fx { id } => Some(self.start_effect(None, i32::MAX, |effect, rules| {
                 effect.ask(id as u8, 0, None, rules)
             })),
@@ -194,7 +194,7 @@ impl Engine {
         {
             return;
         }
-        self.jingle = Some(Player::new(Arc::clone(song), true));
+        self.jingle = Some(Sequencer::new(Arc::clone(song), true));
         (self.music, self.paused, self.latest_taps) = (Music::Starting, false, song.reverb.taps);
     }
 

@@ -207,8 +207,8 @@ impl<'a> Frame<'a> {
     /// GAX 2: the low-pass filter's depth, from 1 to 85, if it runs.
     pub(crate) fn filter_depth(self) -> Option<u8> {
         let engine = self.engine;
-        let allowed = engine.generation() == Generation::Gax2
-            && engine.startup.params.flags.contains(Flags::LOWPASS);
+        let allowed =
+            engine.rules.has_lowpass && engine.startup.params.flags.contains(Flags::LOWPASS);
         (allowed && engine.filter_depth > 0).then_some(engine.filter_depth.min(85))
     }
 

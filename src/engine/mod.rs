@@ -10,9 +10,9 @@ mod frame;
 mod modulation;
 mod parts;
 mod pitch;
-mod player;
 mod playhead;
 mod rules;
+mod sequencer;
 mod setup;
 mod status;
 mod timing;
@@ -35,8 +35,8 @@ use crate::error::Result;
 use crate::gax::{FxBank, Generation, MixRate, Song, Tap};
 use effect::EffectVoice;
 use frame::Output;
-use player::Player;
 use rules::Rules;
+use sequencer::Sequencer;
 use setup::Startup;
 use transport::Tick;
 
@@ -54,8 +54,8 @@ enum Music {
 pub struct Engine {
     rules: Rules,
     startup: Startup,
-    song: Player,
-    jingle: Option<Player>,
+    song: Sequencer,
+    jingle: Option<Sequencer>,
     /// A finished jingle is kept until the next call or frame, since its last frame names its samples.
     jingle_is_over: bool,
     effects: Vec<EffectVoice>,
@@ -119,7 +119,7 @@ impl Engine {
             soundings: Vec::with_capacity(Song::MAX_CHANNELS + startup.fx_voices),
             reverb_runs: false,
             tick: Tick::default(),
-            song: Player::new(song, params.flags.contains(Flags::STOP_ON_SONG_END)),
+            song: Sequencer::new(song, params.flags.contains(Flags::STOP_ON_SONG_END)),
             startup,
         }
     }
@@ -171,8 +171,8 @@ impl Engine {
 
     fn run_channels(&mut self, channels: std::ops::Range<usize>, route: Route) {
         let output = self.output(self.startup.rate, route);
-        let player = self.jingle.as_mut().unwrap_or(&mut self.song);
-        player.run(channels, self.tick, &output, self.muted_channels, &mut self.soundings);
+        let sequencer = self.jingle.as_mut().unwrap_or(&mut self.song);
+        sequencer.run(channels, self.tick, &output, self.muted_channels, &mut self.soundings);
     }
 
     fn run_effects(&mut self, route: Route, halting: bool) {
@@ -187,11 +187,11 @@ impl Engine {
 
     /// Whether the reverb stands still because the driver thinks that nothing of it can be heard.
     fn skips_reverb(&self) -> bool {
-        let player = self.current();
+        let sequencer = self.current();
         let muted =
-            || self.master_volume == 0 || player.voices().all(|voice| voice.user_level == 0);
+            || self.master_volume == 0 || sequencer.voices().all(|voice| voice.user_level == 0);
         let idle = || {
-            player.transport.is_halted()
+            sequencer.transport.is_halted()
                 || (self.music == Music::Held && !self.startup.fx_through_reverb)
         };
         (self.rules.reverb_rests_when_muted && muted())
@@ -204,11 +204,11 @@ impl Engine {
         }
     }
 
-    fn current(&self) -> &Player {
+    fn current(&self) -> &Sequencer {
         self.jingle.as_ref().unwrap_or(&self.song)
     }
 
-    fn current_mut(&mut self) -> &mut Player {
+    fn current_mut(&mut self) -> &mut Sequencer {
         self.jingle.as_mut().unwrap_or(&mut self.song)
     }
 
@@ -227,7 +227,7 @@ impl Engine {
         self.startup.rate
     }
 
-    /// The rate of the second stream, when GAX 3 mixes effects apart from the music.
+    /// The rate of the second stream, when effects are mixed apart from the music.
     pub fn fx_rate(&self) -> Option<MixRate> {
         self.startup.fx_rate
     }

@@ -24,14 +24,22 @@ pub(super) struct Rules {
     pub(super) reverb_rests_when_muted: bool,
     /// The reverb stands still once the song has stopped, and while the music is held.
     pub(super) reverb_rests_when_idle: bool,
+    /// Effects with a rate of their own are mixed into a stream of their own.
+    pub(super) has_second_stream: bool,
+    /// Effect numbers from 256 are speech clips, which take no effect voice.
+    pub(super) has_speech: bool,
+    /// Effects can be mixed at half the rate.
+    pub(super) has_half_rate: bool,
+    /// The music can pass through a low-pass filter.
+    pub(super) has_lowpass: bool,
+    /// Memory is kept for jingles whether or not the song asks for it.
+    pub(super) always_fits_jingles: bool,
 }
 
 impl Rules {
     pub(super) fn of(driver: &Driver) -> Self {
         let generation = driver.generation();
         let gax3 = generation == Generation::Gax3;
-        // Unverified: read from a rough decompilation of 3.05A (docs/formats/gax3.md, 9.2).
-        let skips_inaudible_reverb = driver.is_305a();
         Self {
             generation,
             signed_timers: gax3,
@@ -40,8 +48,13 @@ impl Rules {
             fine_requests: gax3,
             effects_always_see_halt: gax3,
             jingle_keeps_taps: !gax3,
-            reverb_rests_when_muted: !gax3 || skips_inaudible_reverb,
-            reverb_rests_when_idle: skips_inaudible_reverb,
+            reverb_rests_when_muted: !gax3 || driver.rests_reverb(),
+            reverb_rests_when_idle: driver.rests_reverb(),
+            has_second_stream: driver.is_at_least_2_3(),
+            has_speech: driver.is_at_least_2_3(),
+            has_half_rate: !gax3,
+            has_lowpass: !gax3,
+            always_fits_jingles: !gax3,
         }
     }
 

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::rules::Rules;
 use crate::error::{Error, Result};
-use crate::gax::{FxBank, Generation, MixRate, Reverb, Song};
+use crate::gax::{FxBank, MixRate, Reverb, Song};
 
 /// A song, an effect bank and the driver's parameters. At least one of the first two is needed.
 #[derive(Debug, Clone, Default)]
@@ -34,7 +35,7 @@ pub struct Params {
     /// In Hz, raised to the next of the driver's rates. The default is the song's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mixing_rate: Option<u32>,
-    /// GAX 3: the rate for effects. If it differs from the music's, they get a stream of their own.
+    /// From 2.3: the rate for effects. If it differs from the music's, they get a stream of their own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fx_mixing_rate: Option<u32>,
     /// The number of effect voices. The default is the song's.
@@ -86,7 +87,7 @@ bitflags::bitflags! {
         const NO_JINGLES = 16;
         /// GAX 2: effects are mixed at half the rate.
         const HALFRATE_FX = 32;
-        /// GAX 3: the game uses speech, which gaxdeck does not play.
+        /// From 2.3: the game uses speech.
         const SPEECH = 64;
     }
 }
@@ -154,41 +155,41 @@ impl Startup {
             .fx_mixing_rate
             .or((song.fx_rate != 0).then_some(song.fx_rate.into()))
             .map(|hz| MixRate::for_request(hz, driver))
-            .filter(|&own| {
-                own != rate && fx_bank.is_some() && driver.generation() == Generation::Gax3
-            });
+            .filter(|&own| own != rate);
+        let has_second_stream = fx_bank.is_some() && Rules::of(driver).has_second_stream;
+        let fx_rate = if has_second_stream { fx_rate } else { None };
         if fx_rate.is_some() && params.flags.intersects(Flags::FX_REVERB | Flags::HALFRATE_FX) {
             return Err(Error::request(
                 "the driver refuses the flags fx_reverb and halfrate_fx when effects have a rate of their own",
             ));
         }
-        let (fx_voices, reverb_len) = (0, 0);
-        let (fx_through_reverb, half_rate_fx) = (false, false);
         let startup = Self {
             params,
             fx_bank,
             rate,
             fx_rate,
-            fx_voices,
-            fx_through_reverb,
-            half_rate_fx,
-            reverb_len,
+            fx_voices: 0,
+            fx_through_reverb: false,
+            half_rate_fx: false,
+            reverb_len: 0,
         };
         Ok((startup, song))
     }
 
     pub(super) fn for_song(self, song: &Song) -> Self {
         let flags = self.params.flags;
-        let gax2 = song.driver.generation() == Generation::Gax2;
-        let room_for_jingles =
-            !flags.contains(Flags::NO_JINGLES) && (gax2 || song.jingle_channels != 0);
+        let rules = Rules::of(&song.driver);
+        let room_for_jingles = !flags.contains(Flags::NO_JINGLES)
+            && (rules.always_fits_jingles || song.jingle_channels != 0);
         let memory_ms =
             if room_for_jingles { song.reverb.jingle_memory_ms } else { song.reverb.memory_ms };
         let fx_voices = self.params.fx_channels.unwrap_or(song.fx_voices);
         Self {
             fx_voices: if self.fx_bank.is_some() { fx_voices.into() } else { 0 },
             fx_through_reverb: flags.contains(Flags::FX_REVERB) && song.has_reverb(),
-            half_rate_fx: gax2 && (song.half_rate_fx || flags.contains(Flags::HALFRATE_FX)),
+            half_rate_fx: rules.has_half_rate
+                && self.fx_rate.is_none()
+                && (song.half_rate_fx || flags.contains(Flags::HALFRATE_FX)),
             reverb_len: self.rate.samples_in(memory_ms.min(Reverb::MAX_MEMORY_MS)),
             ..self
         }

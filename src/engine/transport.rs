@@ -81,7 +81,8 @@ impl Transport {
         self.order = Some(if self.song_end { song.loop_order } else { next });
         self.passes = self.passes.saturating_add(self.song_end.into());
         if self.song_end && self.stops_at_end {
-            (self.speed, self.alternate_speed) = (0, 0);
+            self.speed = 0;
+            self.alternate_speed = 0;
         }
     }
 
@@ -89,7 +90,8 @@ impl Transport {
     pub(super) fn apply(&mut self, action: RowAction) {
         match action {
             RowAction::Speed { frames, alternate } => {
-                (self.speed, self.alternate_speed) = (frames, alternate);
+                self.speed = frames;
+                self.alternate_speed = alternate;
                 self.row_timer = frames.wrapping_sub(1);
             }
             RowAction::Break => self.break_pending = true,

@@ -19,9 +19,9 @@ const MAX_SUFFIX_LEN: usize = 8;
 /// The two families of drivers. They share a sequencer and mix differently.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Generation {
-    /// 1.99 to 2.35: signed samples, one stream, a low-pass filter.
+    /// 1.99 to 2.35: signed samples, and a low-pass filter.
     Gax2,
-    /// 3.0 to 3.05A: unsigned samples, and a second stream for effects.
+    /// 3.0 to 3.05A: unsigned samples.
     Gax3,
 }
 
@@ -37,7 +37,8 @@ pub enum Layout {
     Gax30,
     /// Instruments store only the waves that they use.
     Gax301,
-    /// Sample entry 0 lists several silent blocks, so that a bank may pass 1 MB.
+    /// Sample entry 0 lists several silent blocks, so that a bank may pass 1 MB. Some builds of
+    /// 3.03A have it already.
     Gax304,
 }
 
@@ -105,9 +106,21 @@ impl Driver {
         self.number >= hundredths
     }
 
-    /// Whether this is 3.05A, in any of its builds.
-    pub(crate) fn is_305a(&self) -> bool {
-        self.name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("3.05A"))
+    /// From 2.3: a header of 32 bytes, the rate 9079 Hz, a second stream for effects, and speech.
+    pub(crate) fn is_at_least_2_3(&self) -> bool {
+        self.is_at_least(230)
+    }
+
+    /// From 3.03A: the reverb stands still while the driver thinks that it cannot be heard.
+    pub(crate) fn rests_reverb(&self) -> bool {
+        let has_letter =
+            self.name.as_bytes().get("3.03".len()).is_some_and(u8::is_ascii_alphabetic);
+        self.number > 303 || (self.number == 303 && has_letter)
+    }
+
+    /// The version assumed for a GAX 2 header of 32 bytes that comes without a banner.
+    pub(crate) fn last_of_gax2() -> Self {
+        Self { name: "2.35".into(), number: 235 }
     }
 
     fn parse(text: &str) -> Option<Self> {

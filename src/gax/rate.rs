@@ -7,7 +7,7 @@ pub const FRAMES_PER_SECOND: f64 = 16_777_216.0 / 280_896.0;
 
 const NOMINAL_RATES: [u32; 13] =
     [5735, 9079, 10513, 11469, 13380, 15769, 18158, 21025, 26760, 31537, 36316, 40138, 42049];
-/// The one rate that drivers before 2.35 lack.
+/// The one rate that drivers before 2.3 lack.
 const LATE_RATE: u32 = 9079;
 
 /// One of the rates at which the driver can mix.
@@ -20,7 +20,7 @@ impl MixRate {
 
     /// The rate that `driver` uses when asked for `hz`: the next one up, or else the highest.
     pub fn for_request(hz: u32, driver: &Driver) -> Self {
-        let known = |rate: &u32| *rate != LATE_RATE || driver.is_at_least(235);
+        let known = |rate: &u32| *rate != LATE_RATE || driver.is_at_least_2_3();
         let highest = NOMINAL_RATES[NOMINAL_RATES.len() - 1];
         Self(NOMINAL_RATES.into_iter().filter(known).find(|&rate| rate >= hz).unwrap_or(highest))
     }
@@ -51,8 +51,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn rate_9079_exists_from_2_35() {
+    fn rate_9079_exists_from_2_3() {
         let rate = |driver: &str| MixRate::for_request(8000, &driver.parse().unwrap()).nominal();
-        assert_eq!(["2.3B", "2.35", "3.0"].map(rate), [10513, 9079, 9079]);
+        assert_eq!(["2.2", "2.3B", "3.0"].map(rate), [10513, 9079, 9079]);
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::read::{Reader, gax2, gax3};
+use super::read::{Misfit, Reader, Recognised, gax2, gax3};
 use super::{Driver, FxBank, Song};
 use crate::error::{Error, ErrorKind, Result};
 use crate::image::{Address, Image};
@@ -53,16 +53,27 @@ pub fn scan(image: &Image, driver: Option<&Driver>) -> Result<Contents> {
     let mut seen = HashSet::new();
     for address in candidates(image) {
         let song = gax3::song_header(image, address).or_else(|| gax2::song_record(image, address));
+        let is_song = song.is_some();
         let fx_bank = || gax3::fx_header(image, address).or_else(|| gax2::fx_node(image, address));
-        let outcome = if let Some(record) = song {
-            if !seen.insert(record) {
-                continue;
-            }
-            reader.song(address).map(|song| found.songs.push(Arc::new(song)))
-        } else if fx_bank().is_some_and(|record| seen.insert(record)) {
-            reader.fx_bank(address).map(|bank| found.fx_banks.push(Arc::new(bank)))
-        } else {
+        let Some(Recognised { bytes, misfit }) = song.or_else(fx_bank) else { continue };
+        if !seen.insert(bytes) {
             continue;
+        }
+        let warning = misfit.and_then(Misfit::description);
+        let outcome = match warning {
+            Some(cause) if misfit.is_some_and(Misfit::is_fatal) => {
+                Err(Error::malformed(format!("the song at {address} is damaged: {cause}")))
+            }
+            _ if is_song => reader.song(address).map(|mut song| {
+                song.warnings.extend(warning.map(String::from));
+                found.songs.push(Arc::new(song));
+            }),
+            _ => reader.fx_bank(address).map(|mut effects| {
+                if let Some(warning) = warning {
+                    Arc::make_mut(&mut effects.bank).warnings.push(warning.into());
+                }
+                found.fx_banks.push(Arc::new(effects));
+            }),
         };
         match outcome {
             Err(error) if error.kind() == ErrorKind::Limit => return Err(error),
@@ -99,8 +110,8 @@ const START_WORDS: usize = 9;
 /// compiler vectorises them and no kind of data slows them down much.
 fn candidates(image: &Image) -> impl Iterator<Item = Address> {
     const BLOCK: usize = 64;
-    /// The bits that are clear in a channel count beside a row count.
-    const NOT_SMALL: u32 = 0xFE00_FFC0;
+    /// The bits that are clear in a channel count beside a row count, even in one that is too high.
+    const NOT_SMALL: u32 = 0xF000_FF00;
 
     let (words, _) = image.bytes().as_chunks::<4>();
     let (base, len) = (image.base().0, image.bytes().len() as u32);
@@ -111,11 +122,14 @@ fn candidates(image: &Image) -> impl Iterator<Item = Address> {
     };
     let finely = move |start: &Start| {
         let word = |index: usize| u32::from_le_bytes(start[index]);
-        let gax3_song = (word(0) != 0) & points(word(3)) & points(word(8));
-        let gax3_fx = word(0) | word(1) | word(2) | word(3) == 0;
+        // One of a record's fields may misfit.
+        let pointers = [3, 5, 8].map(|index| u32::from(points(word(index))));
+        let gax3_song = (word(0) != 0) & (pointers[0] + pointers[1] + pointers[2] >= 2);
+        let blanks = [0, 1, 2, 3].map(|index| u32::from(word(index) == 0));
+        let gax3_fx = (blanks[0] + blanks[1] + blanks[2] + blanks[3] >= 3) & points(word(5));
         let gax2_song = (word(0).wrapping_sub(1) < 64) & points(word(1)) & points(word(2));
-        let gax2_fx = (word(3) == 1) & (word(0) & 1 == 1);
-        roughly(start) & ((gax3_song | gax3_fx) & points(word(5)) | gax2_song | gax2_fx)
+        let gax2_fx = (word(3) == 1) & ((word(0) | word(2)) & 1 == 1);
+        roughly(start) & (gax3_song | gax3_fx | gax2_song | gax2_fx)
     };
     let tested = words.len().saturating_sub(START_WORDS - 1);
     (0..tested)

@@ -27,12 +27,15 @@ pub struct Song {
     pub volume: u16,
     /// The mixing rate that the song asks for, in Hz. See [`Self::mix_rate`].
     pub rate: u16,
-    /// GAX 3: the rate that it asks for effects; 0 for the music's.
+    /// From 2.3: the rate that it asks for effects; 0 for the music's.
     pub fx_rate: u16,
     /// The number of voices for effects. In GAX 2 it also changes the music's loudness.
     pub fx_voices: u8,
     /// GAX 2: whether effects are mixed at half the rate.
     pub half_rate_fx: bool,
+    /// 2.3 to 2.35: whether it asks for the driver's other mixer, whose arithmetic is not known.
+    /// Only the cartridge's own code plays such a song exactly.
+    pub has_other_mixer: bool,
     /// The echo settings, which [`Self::has_reverb`] may find to be off.
     pub reverb: Reverb,
     /// The instruments and samples, which a game's songs usually share.
@@ -130,6 +133,7 @@ impl Song {
             fx_rate: 0,
             fx_voices: 1,
             half_rate_fx: false,
+            has_other_mixer: false,
             reverb: Reverb::default(),
             bank,
             warnings: Vec::new(),

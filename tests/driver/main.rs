@@ -4,6 +4,7 @@
 mod support;
 
 mod damage;
+mod near_misses;
 mod sheets;
 mod timing;
 mod vectors;

@@ -19,10 +19,13 @@ fn played_as(mut cue: Cue, driver: &str) -> Vec<u8> {
     mix(&cue).0
 }
 
-/// The frames in which 3.05A sounds different from 3.01. Plain 3.05 never does.
-fn frames_changed_by_305a(cue: &Cue) -> Vec<usize> {
-    let [old, plain, new] = ["3.01", "3.05", "3.05A"].map(|driver| played_as(cue.clone(), driver));
+/// The frames in which 3.03A and all that follow it sound different from 3.01. Plain 3.03 never does.
+fn frames_changed_by_303a(cue: &Cue) -> Vec<usize> {
+    let [old, plain, new] = ["3.01", "3.03", "3.03A"].map(|driver| played_as(cue.clone(), driver));
     assert_eq!(old, plain);
+    for later in ["3.03A-NJ", "3.05", "3.05-ND", "3.05A", "3.05B"] {
+        assert!(played_as(cue.clone(), later) == new, "{later}");
+    }
     let len = old.len() / cue.frames.unwrap() as usize;
     (0..)
         .zip(old.chunks(len).zip(new.chunks(len)))
@@ -32,12 +35,12 @@ fn frames_changed_by_305a(cue: &Cue) -> Vec<usize> {
 }
 
 #[test]
-fn version_305a_sounds_the_same_while_a_song_plays_normally() {
-    assert_eq!(frames_changed_by_305a(&case("gax3/39-reverb-3")), [0_usize; 0]);
+fn version_303a_sounds_the_same_while_a_song_plays_normally() {
+    assert_eq!(frames_changed_by_303a(&case("gax3/39-reverb-3")), [0_usize; 0]);
 }
 
 #[test]
-fn version_305a_rests_the_reverb_while_every_channel_is_at_volume_zero() {
+fn version_303a_rests_the_reverb_while_every_channel_is_at_volume_zero() {
     let mut cue = case("gax3/39-reverb-3");
     cue.push(20, Call::MusicVolume { channel: None, volume: 0 });
     let silent_from_20 =
@@ -47,33 +50,33 @@ fn version_305a_rests_the_reverb_while_every_channel_is_at_volume_zero() {
 }
 
 #[test]
-fn version_305a_keeps_the_echo_for_later_while_the_master_volume_is_zero() {
+fn version_303a_keeps_the_echo_for_later_while_the_master_volume_is_zero() {
     let mut cue = case("gax3/39-reverb-3");
     cue.push(20, Call::MasterVolume { volume: 0 });
     cue.push(60, Call::MasterVolume { volume: 255 });
-    let changed = frames_changed_by_305a(&cue);
+    let changed = frames_changed_by_303a(&cue);
     assert_eq!(changed[0], 20);
     assert!(changed.iter().any(|&frame| frame >= 60));
 }
 
 #[test]
-fn version_305a_rests_the_reverb_while_the_music_is_held_unless_effects_use_it() {
+fn version_303a_rests_the_reverb_while_the_music_is_held_unless_effects_use_it() {
     let hold = |mut cue: Cue| {
         cue.push(30, Call::PauseMusic);
         cue.push(30, Call::Fx { id: 2 });
-        frames_changed_by_305a(&cue)
+        frames_changed_by_303a(&cue)
     };
     assert_eq!(hold(case("gax3/56-fx-dry"))[0], 30);
     assert_eq!(hold(case("gax3/57-fx-reverb")), [0_usize; 0]);
 }
 
 #[test]
-fn version_305a_cuts_the_echo_when_the_song_stops() {
+fn version_303a_cuts_the_echo_when_the_song_stops() {
     let mut cue = case("gax3/soundtrack-01");
     let pass = cue.frames.unwrap();
     cue.frames = Some(pass + 10);
     cue.setup.params.flags = Flags::STOP_ON_SONG_END;
-    assert_eq!(frames_changed_by_305a(&cue)[0] as u64, pass);
+    assert_eq!(frames_changed_by_303a(&cue)[0] as u64, pass);
 }
 
 #[test]

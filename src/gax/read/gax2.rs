@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::{Reader, Shape, Tables};
+use super::{FxHeader, Misfit, Misfits, Reader, Recognised, Shape, SongHeader, Tables};
 use crate::error::Result;
 use crate::gax::{Layout, Reverb, Song, Tap};
 use crate::image::{Address, Image, Record};
@@ -14,6 +14,8 @@ const FIXED_WORDS: usize = 3;
 const MAX_JINGLES: u32 = 256;
 /// The header of 1.99f, which has a volume but none of the defaults that follow the pointers.
 const HEADER_WITHOUT_DEFAULTS: u32 = 24;
+/// The header of 2.3 to 2.35, whose last word may point at another mixer.
+const LATE_HEADER_LEN: u32 = 32;
 
 /// Three code addresses, a list of children and some data. Its kind follows from where it hangs.
 #[derive(Clone, Copy)]
@@ -21,8 +23,8 @@ struct Node<'a>(Record<'a, NODE_LEN>);
 
 impl<'a> Node<'a> {
     fn at(image: &'a Image, address: Address) -> Option<Self> {
-        let node = Self(image.record(address).filter(|_| image.holds_aligned(address))?);
-        image.holds_aligned(node.data()).then_some(node)
+        let node = Self(image.record(address)?);
+        (image.holds_aligned(address) && image.holds_aligned(node.data())).then_some(node)
     }
 
     /// A trimmed rip has zero for the routine that the driver never calls, and a linker object has
@@ -117,20 +119,28 @@ impl<'a> Tree<'a> {
     }
 }
 
-/// The record's bytes, if a scan should take them for a song.
-pub(in crate::gax) fn song_record(image: &Image, address: Address) -> Option<&[u8]> {
+/// The record, if a scan should take it for a song's.
+pub(in crate::gax) fn song_record(image: &Image, address: Address) -> Option<Recognised> {
     let tree = Tree::at(image, address)?;
     let header = Header::at(image, tree.clock.data())?;
     let clock = tree.clock_address.0.to_le_bytes();
-    let fits = tree.mixer.children(image) == Some(&tree.words[16..])
-        && [tree.mixer, tree.clock].iter().chain(&tree.channels).all(|node| node.has_code())
-        && tree.channels.iter().all(|channel| channel.children(image) == Some(&clock))
-        && (tree.jingle_list.0 == 0 || image.holds_aligned(tree.jingle_list))
-        // The driver never reads the header's count, so a trimmed rip may have lost it.
-        && [tree.channels.len(), 0].contains(&header.shape.channels)
-        && Shape { channels: tree.channels.len(), ..header.shape }.is_playable()
-        && image.contains(header.patterns);
-    fits.then_some(tree.words)
+
+    let mut misfits = Misfits::default();
+    Shape { channels: tree.channels.len(), ..header.shape }.check(&mut misfits);
+    // The driver never reads the header's count, so a trimmed rip may have lost it.
+    misfits
+        .require([tree.channels.len(), 0].contains(&header.shape.channels), Misfit::ChannelCount);
+    misfits.require(image.contains(header.patterns), Misfit::Pointer);
+    misfits.require(tree.mixer.children(image) == Some(&tree.words[16..]), Misfit::Links);
+    misfits
+        .require(tree.jingle_list.0 == 0 || image.holds_aligned(tree.jingle_list), Misfit::Links);
+    // The channels share one array of children.
+    let follow_clock = tree.channels.iter().all(|channel| channel.children(image) == Some(&clock));
+    misfits.require(follow_clock, Misfit::Links);
+    for node in [tree.mixer, tree.clock].iter().chain(&tree.channels) {
+        misfits.require(node.has_code(), Misfit::Routine);
+    }
+    misfits.recognise(tree.words)
 }
 
 pub(super) fn song(reader: &mut Reader<'_>, address: Address) -> Option<Result<Song>> {
@@ -140,15 +150,20 @@ pub(super) fn song(reader: &mut Reader<'_>, address: Address) -> Option<Result<S
     let shape = Some(Shape { channels: tree.channels.len(), ..header.shape })
         .filter(|s| s.is_playable())?;
     let order_lists: Vec<_> = tree.channels.iter().map(|channel| channel.data()).collect();
-    let song = reader.song_body(address, shape, header.patterns, &order_lists, header.tables);
+    let body = SongHeader {
+        shape,
+        pattern_base: header.patterns,
+        order_lists: &order_lists,
+        tables: header.tables,
+        is_late_gax2: tree.clock.data() + LATE_HEADER_LEN == tree.clock_address,
+    };
+    let is_late = body.is_late_gax2;
+    let song = reader.song_body(address, body);
     Some(song.map(|mut song| {
         song.volume = header.volume.unwrap_or(song.volume);
         let after_pointers = tree.clock.data() + HEADER_WITHOUT_DEFAULTS;
-        let has_defaults = header.volume.is_some() && after_pointers != tree.clock_address;
-        if let Some(defaults) = image.record::<4>(after_pointers).filter(|_| has_defaults) {
-            song.rate = defaults.u16(0);
-            song.fx_voices = defaults.u8(2);
-            song.half_rate_fx = defaults.u8(3) != 0;
+        if header.volume.is_some() && after_pointers != tree.clock_address {
+            read_defaults(&mut song, Record(&image.padded(after_pointers)), is_late);
         }
         song.reverb = tree.reverb(image);
         song.jingles = tree.jingles(image);
@@ -159,28 +174,59 @@ pub(super) fn song(reader: &mut Reader<'_>, address: Address) -> Option<Result<S
     }))
 }
 
+/// The end of a header. Only `is_late` vouches for the last word, where a node may start instead.
+fn read_defaults(song: &mut Song, defaults: Record<'_, 8>, is_late: bool) {
+    song.rate = defaults.u16(0);
+    song.fx_voices = defaults.u8(2);
+    match defaults.u8(3) {
+        0 => {}
+        kilohertz @ 2.. if song.driver.is_at_least_2_3() => {
+            song.fx_rate = u16::from(kilohertz).saturating_mul(1000);
+        }
+        _ => song.half_rate_fx = true,
+    }
+    if is_late && song.driver.is_at_least_2_3() && defaults.u32(4) != 0 {
+        song.has_other_mixer = true;
+        let warning =
+            "it asks for the driver's other mixer, which only the game's own code plays exactly";
+        song.warnings.push(warning.into());
+    }
+}
+
 /// The mixer node's per-frame routine. No version is known to have more than one.
 pub(in crate::gax) fn mixer_routine(image: &Image, song: Address) -> Option<u32> {
     Tree::at(image, song).map(|tree| tree.mixer.0.u32(8))
 }
 
-/// The node's bytes, if a scan should take them for an effect voice, whose data is the bank.
-pub(in crate::gax) fn fx_node(image: &Image, address: Address) -> Option<&[u8]> {
-    fx_voice(image, address).map(|(node, _)| &node.0.0[..])
-}
-
-fn fx_voice(image: &Image, address: Address) -> Option<(Node<'_>, Tables)> {
-    let node = Node::at(image, address).filter(|node| node.has_code())?;
+/// The node, if a scan should take it for an effect voice, whose data is the bank.
+pub(in crate::gax) fn fx_node(image: &Image, address: Address) -> Option<Recognised> {
+    let node = Node::at(image, address)?;
     let header = Header::at(image, node.data())?;
-    (node.children(image)? == [0; 4] && header.shape.channels == 0).then_some((node, header.tables))
+    if node.children(image)? != [0; 4] {
+        return None;
+    }
+    let mut misfits = Misfits::default();
+    misfits.require(header.shape.channels == 0, Misfit::ChannelCount);
+    misfits.require(node.has_code(), Misfit::Routine);
+    // Without code it is only a few pointers, so they must lie as the converter puts them.
+    let follows_its_child = node.0.address(16) + 4 == address;
+    if node.has_code() || follows_its_child { misfits.recognise(node.0.0) } else { None }
 }
 
-/// The voice list's address and the bank's tables, given the address of that list or of its node.
-pub(super) fn fx_tables(image: &Image, address: Address) -> Option<(Address, Tables)> {
-    let Some((_, tables)) = fx_voice(image, address) else {
-        return fx_voice(image, image.pointer(address)?).map(|(_, tables)| (address, tables));
+/// The bank whose voice list, or whose node, is at `address`.
+pub(super) fn fx_tables(image: &Image, address: Address) -> Option<FxHeader> {
+    let (list, node) = if fx_node(image, address).is_some() {
+        let pointer = address.0.to_le_bytes();
+        let list = memmem::find_iter(image.bytes(), &pointer).find(|offset| offset % 4 == 0);
+        (list.map_or(address, |offset| image.address_of(offset)), address)
+    } else {
+        (address, image.pointer(address).filter(|&node| fx_node(image, node).is_some())?)
     };
-    let pointer = address.0.to_le_bytes();
-    let list = memmem::find_iter(image.bytes(), &pointer).find(|offset| offset % 4 == 0);
-    Some((list.map_or(address, |offset| image.address_of(offset)), tables))
+    let header = Node::at(image, node)?.data();
+    Some(FxHeader {
+        address: list,
+        tables: Header::at(image, header)?.tables,
+        // The node's one child lies between the two.
+        is_late_gax2: header + LATE_HEADER_LEN + 4 == node,
+    })
 }

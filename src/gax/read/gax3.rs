@@ -1,18 +1,18 @@
 //! GAX 3 song headers and effect bank headers.
 
-use super::{Reader, Shape, Tables};
+use super::{Misfit, Misfits, Reader, Recognised, Shape, SongHeader, Tables, bank};
 use crate::error::Result;
 use crate::gax::{Reverb, Song, Tap};
 use crate::image::{Address, Image, Record};
 
 const HEADER_LEN: usize = 0xC8;
 const ORDER_LISTS: usize = 0x20;
-/// The rest of an effect bank's header is zeros, which a rip may have cut off.
-const FX_HEADER_LEN: usize = 0x20;
+/// The words that only a song's header uses, up to its order lists.
+const SONG_FIELDS: [usize; 6] = [0x00, 0x04, 0x08, 0x0C, 0x18, 0x1C];
 
 type Header<'a> = Record<'a, HEADER_LEN>;
 
-fn tables<const N: usize>(image: &Image, header: Record<'_, N>) -> Option<Tables> {
+fn tables(image: &Image, header: Header<'_>) -> Option<Tables> {
     let (instruments, samples) = (header.address(0x10), header.address(0x14));
     (image.holds_aligned(instruments) && image.holds_aligned(samples)).then_some(Tables {
         instruments,
@@ -25,27 +25,48 @@ fn order_lists(header: Header<'_>) -> [Address; Song::MAX_CHANNELS] {
     std::array::from_fn(|channel| header.address(ORDER_LISTS + 4 * channel))
 }
 
-/// The header's bytes, if a scan should take them for a song.
-pub(in crate::gax) fn song_header(image: &Image, address: Address) -> Option<&[u8]> {
-    let header: Header<'_> = image.record(address)?;
+/// The header, if a scan should take it for a song's.
+pub(in crate::gax) fn song_header(image: &Image, address: Address) -> Option<Recognised> {
+    let bytes = image.padded(address);
+    let header: Header<'_> = Record(&bytes);
     let shape = Shape::of(header);
-    if !shape.is_playable() || header.u16(0x1E) != 0 || !image.holds_aligned(header.address(0x0C)) {
-        return None;
-    }
-    tables(image, header)?;
     let lists = order_lists(header);
-    let (used, unused) = lists.split_at(shape.channels);
-    let fits =
-        used.iter().all(|&list| image.holds_aligned(list)) && unused.iter().all(|list| list.0 == 0);
-    fits.then_some(header.0)
+    let listed = lists.iter().take_while(|list| list.0 != 0).count();
+    let channels = if shape.is_playable() { shape.channels } else { listed };
+    let (used, unused) = lists.split_at(channels);
+
+    let mut misfits = Misfits::default();
+    shape.check(&mut misfits);
+    misfits.require(header.u16(0x1E) == 0, Misfit::UnusedField);
+    misfits.require(unused.iter().all(|list| list.0 == 0), Misfit::UnusedOrderList);
+    for &pointer in [0x0C, 0x10, 0x14].map(|offset| header.address(offset)).iter().chain(used) {
+        misfits.require(image.holds_aligned(pointer), Misfit::Pointer);
+    }
+    // A misfit needs something else to speak for it. The converter puts the lists just before.
+    let follows_its_lists =
+        || used.iter().any(|&list| list + 4 * u32::from(shape.orders) == address);
+    let has_bank = || tables(image, header).is_some_and(|it| has_silent_block(image, it));
+    let is_sure = misfits.count() == 0 || (channels > 0 && (follows_its_lists() || has_bank()));
+    if is_sure { misfits.recognise(&bytes) } else { None }
+}
+
+fn has_silent_block(image: &Image, tables: Tables) -> bool {
+    let blocks = bank::silent_blocks(image, tables.samples);
+    blocks.first().is_some_and(|&block| image.get(block, 16) == Some(&[0x80; 16]))
 }
 
 pub(super) fn song(reader: &mut Reader<'_>, address: Address) -> Option<Result<Song>> {
-    let header: Header<'_> = reader.image.record(address)?;
+    let bytes = reader.image.padded(address);
+    let header: Header<'_> = Record(&bytes);
     let shape = Some(Shape::of(header)).filter(|shape| shape.is_playable())?;
-    let tables = tables(reader.image, header)?;
-    let lists = &order_lists(header)[..shape.channels];
-    let song = reader.song_body(address, shape, header.address(0x0C), lists, tables);
+    let body = SongHeader {
+        shape,
+        pattern_base: header.address(0x0C),
+        order_lists: &order_lists(header)[..shape.channels],
+        tables: tables(reader.image, header)?,
+        is_late_gax2: false,
+    };
+    let song = reader.song_body(address, body);
     Some(song.map(|song| Song {
         volume: header.u16(0x08),
         rate: header.u16(0x18),
@@ -67,19 +88,30 @@ pub(super) fn song(reader: &mut Reader<'_>, address: Address) -> Option<Result<S
     }))
 }
 
-/// The header's bytes, if a scan should take them for an effect bank.
-pub(in crate::gax) fn fx_header(image: &Image, address: Address) -> Option<&[u8]> {
-    let tables = fx_tables(image, address)?;
-    let starts_blank = image.get(image.pointer(tables.instruments)?, 1)? == [1];
+/// The header, if a scan should take it for an effect bank's.
+pub(in crate::gax) fn fx_header(image: &Image, address: Address) -> Option<Recognised> {
+    let bytes = image.padded(address);
+    let header: Header<'_> = Record(&bytes);
+    let tables = tables(image, header)?;
+    let first_instrument = image.pointer(tables.instruments).and_then(|at| image.get(at, 1));
     let placeholder = image.record::<8>(tables.samples)?;
-    if !(starts_blank && image.contains(placeholder.address(0)) && placeholder.u32(4) == 0) {
-        return None;
+
+    let mut misfits = Misfits::default();
+    for offset in SONG_FIELDS {
+        misfits.require(header.u32(offset) == 0, Misfit::UnusedField);
     }
-    image.get(address, FX_HEADER_LEN)
+    misfits.require(first_instrument == Some(&[1]), Misfit::FirstInstrument);
+    let is_placeholder = image.contains(placeholder.address(0)) && placeholder.u32(4) == 0;
+    misfits.require(is_placeholder, Misfit::FirstSample);
+    // A GAX 2 bank's header starts alike, but for its volume. There a node follows.
+    let is_sure = misfits.count() == 0
+        || (order_lists(header).iter().all(|list| list.0 == 0) && has_silent_block(image, tables));
+    if is_sure { misfits.recognise(&bytes[..ORDER_LISTS]) } else { None }
 }
 
 pub(super) fn fx_tables(image: &Image, address: Address) -> Option<Tables> {
-    let header = image.record::<FX_HEADER_LEN>(address)?;
-    let no_song = [0x00, 0x04, 0x08, 0x0C, 0x18, 0x1C].iter().all(|&at| header.u32(at) == 0);
-    tables(image, header).filter(|_| no_song)
+    let bytes = image.padded(address);
+    let header: Header<'_> = Record(&bytes);
+    let is_blank = SONG_FIELDS.iter().all(|&offset| header.u32(offset) == 0);
+    if is_blank || fx_header(image, address).is_some() { tables(image, header) } else { None }
 }

@@ -12,9 +12,9 @@ const NEW_RECORD_LEN: usize = 0x18;
 const NO_POINT: u8 = 255;
 
 /// Whether GAX 3 instruments have the older record, which has flags where the newer has a pointer.
-pub(super) fn are_of_3_0(image: &Image, records: &[Option<Address>]) -> bool {
+pub(super) fn are_of_3_0(image: &Image, records: &[Address]) -> bool {
     let any_points = |offset: usize| {
-        records.iter().flatten().any(|&record| image.pointer(record + offset as u32).is_some())
+        records.iter().any(|&record| image.pointer(record + offset as u32).is_some())
     };
     !any_points(NEW_ENVELOPE) && any_points(OLD_ENVELOPE)
 }

@@ -4,11 +4,14 @@ mod bank;
 pub(super) mod gax2;
 pub(super) mod gax3;
 mod instrument;
+mod misfit;
 mod title;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use self::misfit::Misfits;
+pub(super) use self::misfit::{Misfit, Recognised};
 use super::{Bank, Driver, FxBank, Layout, Order, Reverb, Song, driver};
 use crate::error::{Error, Result};
 use crate::image::{Address, Image, Record};
@@ -37,6 +40,23 @@ struct Tables {
     layout: Option<Layout>,
 }
 
+/// What is known of an effect bank before its tables are read.
+struct FxHeader {
+    address: Address,
+    tables: Tables,
+    is_late_gax2: bool,
+}
+
+/// What is known of a song before its order lists and tables are read.
+struct SongHeader<'a> {
+    shape: Shape,
+    pattern_base: Address,
+    order_lists: &'a [Address],
+    tables: Tables,
+    /// Whether it has the 32 bytes of 2.3 to 2.35.
+    is_late_gax2: bool,
+}
+
 /// The four numbers with which every song header starts.
 #[derive(Debug, Clone, Copy)]
 struct Shape {
@@ -56,7 +76,11 @@ impl Shape {
         (1..=Song::MAX_CHANNELS).contains(&self.channels)
             && (1..=Song::MAX_ROWS).contains(&self.rows)
             && (1..=Song::MAX_ORDERS).contains(&self.orders)
-            && self.loop_order < self.orders
+    }
+
+    fn check(self, misfits: &mut Misfits) {
+        misfits.require(self.is_playable(), Misfit::Shape);
+        misfits.require(self.loop_order < self.orders.max(1), Misfit::LoopOrder);
     }
 }
 
@@ -93,23 +117,18 @@ impl<'a> Reader<'a> {
 
     /// The effect bank at the address that a game would give the driver, or at a GAX 2 effect node.
     pub(crate) fn fx_bank(&mut self, address: Address) -> Result<FxBank> {
-        let (address, tables) = gax3::fx_tables(self.image, address)
-            .map(|tables| (address, tables))
+        let found = gax3::fx_tables(self.image, address)
+            .map(|tables| FxHeader { address, tables, is_late_gax2: false })
             .or_else(|| gax2::fx_tables(self.image, address))
             .ok_or_else(|| Error::malformed("there is no GAX effect bank here").at(address))?;
-        let bank = self.bank(tables)?;
-        Ok(FxBank { address, driver: self.driver(address, bank.layout), bank })
+        let bank = self.bank(found.tables)?;
+        let driver = self.driver(found.address, bank.layout, found.is_late_gax2);
+        Ok(FxBank { address: found.address, driver, bank })
     }
 
     /// The part of a song that all layouts share.
-    fn song_body(
-        &mut self,
-        address: Address,
-        shape: Shape,
-        pattern_base: Address,
-        order_lists: &[Address],
-        tables: Tables,
-    ) -> Result<Song> {
+    fn song_body(&mut self, address: Address, header: SongHeader<'_>) -> Result<Song> {
+        let SongHeader { shape, pattern_base, order_lists, tables, is_late_gax2 } = header;
         let channels = order_lists
             .iter()
             .map(|&list| self.order_list(list, shape.orders))
@@ -121,8 +140,15 @@ impl<'a> Reader<'a> {
             loop_order: shape.loop_order,
             channels,
             pattern_base,
-            ..Song::blank(address, self.driver(address, bank.layout), bank)
+            ..Song::blank(address, self.driver(address, bank.layout, is_late_gax2), bank)
         };
+        if shape.loop_order >= shape.orders {
+            song.loop_order = 0;
+            song.warnings.push(format!(
+                "its loop order {} lies past its {} orders, so it starts over from the first",
+                shape.loop_order, shape.orders
+            ));
+        }
         let patterns_end = song.patterns_end();
         if self.image.get(patterns_end, 0).is_none() {
             song.warnings.push("some patterns lie outside the data and play as empty".into());
@@ -156,13 +182,17 @@ impl<'a> Reader<'a> {
     }
 
     /// The user's choice, or else the nearest banner that fits, in case the cartridge holds two games.
-    fn driver(&self, address: Address, layout: Layout) -> Driver {
+    fn driver(&self, address: Address, layout: Layout, is_late_gax2: bool) -> Driver {
         let plays_it = |driver: &&Driver| driver.generation() == layout.generation();
         let nearest = || {
             let fitting = self.banners.iter().filter(|(_, driver)| plays_it(&driver));
             fitting.min_by_key(|(at, driver)| (driver.layout() != layout, at.0.abs_diff(address.0)))
         };
         let named = self.chosen.filter(plays_it).or_else(|| nearest().map(|(_, driver)| driver));
-        named.cloned().unwrap_or_else(|| layout.usual_driver())
+        match named {
+            Some(driver) => driver.clone(),
+            None if is_late_gax2 => Driver::last_of_gax2(),
+            None => layout.usual_driver(),
+        }
     }
 }

@@ -50,7 +50,7 @@ impl SongDraft {
             .map(|(_, what)| format!("GAX {to} stores no {what}, so the sound changes"))
             .collect();
         let both_gax3 = [from, to].iter().all(|it| it.generation() == Generation::Gax3);
-        if both_gax3 && from.is_305a() != to.is_305a() && after.reverb.wet_channels != 0 {
+        if both_gax3 && from.rests_reverb() != to.rests_reverb() && after.reverb.wet_channels != 0 {
             changes.push("only GAX 3.05A cuts the reverb off when a song stops or is muted".into());
         }
         if old_rate != new_rate {

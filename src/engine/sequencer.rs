@@ -10,7 +10,7 @@ use super::voice::Voice;
 use crate::gax::{Bank, PatternReader, Row, RowAction, Song};
 
 #[derive(Debug, Clone)]
-pub(super) struct Player {
+pub(super) struct Sequencer {
     pub(super) song: Arc<Song>,
     pub(super) transport: Transport,
     channels: Vec<Channel>,
@@ -26,7 +26,7 @@ struct Channel {
     delayed: Row,
 }
 
-impl Player {
+impl Sequencer {
     pub(super) fn new(song: Arc<Song>, stops_at_end: bool) -> Self {
         let (voice, pattern) = (Voice::new(), PatternReader::default());
         let channel = Channel { voice, pattern, transpose: 0, delay: 0, delayed: Row::default() };
