@@ -49,6 +49,7 @@ mod source;
 mod stored;
 #[cfg(feature = "cli")]
 mod tui;
+mod unused;
 mod wav;
 
 pub mod a2m;

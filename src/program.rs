@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::args::outcome;
+use crate::app::{settings, threads};
+use crate::args::outcome::{self, Outcome};
 use crate::{cli, tui};
 
 #[derive(Debug, Parser)]
@@ -19,11 +20,16 @@ struct Cli {
 /// Runs the `gaxdeck` program with the arguments of this process.
 pub fn main() -> ExitCode {
     let arguments = Cli::parse();
-    crate::app::threads::prepare_pool();
-    outcome::exit_code(match arguments.command {
+    outcome::exit_code(run(arguments))
+}
+
+fn run(arguments: Cli) -> Outcome {
+    threads::prepare_pool();
+    settings::choose_kernel()?;
+    match arguments.command {
         Some(command) => cli::run(command, Cli::command),
         None => tui::run(arguments.workstation),
-    })
+    }
 }
 
 #[cfg(test)]

@@ -23,6 +23,8 @@ pub(crate) mod tables;
 #[cfg(feature = "cli")]
 pub(crate) mod threads;
 #[cfg(feature = "cli")]
+pub(crate) mod unused;
+#[cfg(feature = "cli")]
 pub(crate) mod verify;
 #[cfg(feature = "cli")]
 pub(crate) mod watch;

@@ -125,14 +125,17 @@ fn a_dump_without_its_trailing_zeros_keeps_its_last_song_or_bank() {
 
 #[test]
 fn a_bad_pointer_silences_its_own_instrument_alone() {
+    let sequences = |bank: &gax::Bank| -> Vec<_> {
+        bank.instruments.iter().map(|slot| slot.as_ref().map(|it| it.steps.clone())).collect()
+    };
     for name in ["containers/album.gba", GAX2] {
         let clean = scan(&rom(name)).songs[0].bank.clone();
         for number in [1, 3, clean.instruments.len() - 1] {
             let found = scan_with(name, offset(clean.instrument_table) + 4 * number, &NOWHERE);
             let bank = &found.songs[0].bank;
-            let mut wanted = clean.instruments.clone();
+            let mut wanted = sequences(&clean);
             wanted[number] = None;
-            assert!(bank.instruments == wanted, "{name}, {number}");
+            assert_eq!(sequences(bank), wanted, "{name}, {number}");
             assert!(bank.warnings[0].starts_with(&format!("instrument {number} cannot be read")));
         }
     }

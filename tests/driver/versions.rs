@@ -148,3 +148,29 @@ fn the_short_header_of_1_99_plays_by_the_rules_of_2_01d() {
         assert_eq!(written["expect"]["sha256"], sha256(&mix(&cue).0), "{name}");
     }
 }
+
+#[test]
+fn a_samples_silent_block_goes_by_the_megabyte_in_which_it_ends() {
+    const MEGABYTE: usize = 1 << 20;
+    let mut bytes = std::fs::read(vector("gax3/layout-305.gba")).unwrap();
+    let scan = |bytes: &[u8]| gax::scan(&Image::new(Address::CARTRIDGE, bytes.to_vec()), None);
+    let address = |offset: usize| (Address::CARTRIDGE.0 + offset as u32).to_le_bytes();
+    let song = scan(&bytes).unwrap().songs[0].clone();
+    let table = (song.bank.sample_table.0 - Address::CARTRIDGE.0) as usize;
+
+    // Every sample starts below the second block and ends past it. Only that block is silent.
+    let first = bytes.len().next_multiple_of(4) + 12;
+    bytes.resize(first + 2 * MEGABYTE, 0xFF);
+    bytes[first + MEGABYTE - 64..].fill(0x80);
+    let list = [address(first), address(first + MEGABYTE), [0; 4]];
+    bytes[first - 12..first].copy_from_slice(list.as_flattened());
+    bytes[table..][..4].copy_from_slice(&address(first - 12));
+    for number in 1..song.bank.samples.len() {
+        bytes[table + 8 * number..][..4].copy_from_slice(&address(first + MEGABYTE - 64));
+    }
+    for song in scan(&bytes).unwrap().songs {
+        let mut cue = Cue::new(Setup::new(Some(song), None));
+        cue.frames = Some(60);
+        assert!(mix(&cue).0.iter().all(|&byte| byte == 0));
+    }
+}

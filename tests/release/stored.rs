@@ -27,7 +27,7 @@ fn settings_open() {
         (MixerKind::Studio, Interpolation::Linear)
     );
     assert_eq!(
-        (options.studio.stereo_width, options.loops, options.fade.unwrap().as_millis()),
+        (options.studio.stereo_width, options.loops, options.usual_fade.as_millis()),
         (0.25, 3, 2500)
     );
 }
@@ -59,7 +59,7 @@ fn a_profile_opens() {
 
 #[test]
 fn a_table_from_a_spreadsheet_opens() {
-    let table = Table::read_csv(stored("table.csv")).unwrap();
+    let table = Table::from_csv(&std::fs::read(stored("table.csv")).unwrap()).unwrap();
     assert_eq!(table.rows().iter().map(|row| row.bank).collect::<Vec<_>>(), [Some(3), None]);
 }
 

@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::{FxHeader, Misfit, Misfits, Reader, Recognised, Shape, SongHeader, Tables};
+use super::{FxHeader, Misfit, Misfits, RETIRED, Reader, Recognised, Shape, SongHeader, Tables};
 use crate::error::Result;
 use crate::gax::{Layout, Reverb, Song, Tap};
 use crate::image::{Address, Image, Record};
@@ -123,6 +123,9 @@ impl<'a> Tree<'a> {
 pub(in crate::gax) fn song_record(image: &Image, address: Address) -> Option<Recognised> {
     let tree = Tree::at(image, address)?;
     let header = Header::at(image, tree.clock.data())?;
+    if header.shape.channels == usize::from(RETIRED) {
+        return None;
+    }
     let clock = tree.clock_address.0.to_le_bytes();
 
     let mut misfits = Misfits::default();

@@ -10,12 +10,15 @@ mod title;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub(super) use self::bank::END_OF_TABLE;
 use self::misfit::Misfits;
 pub(super) use self::misfit::{Misfit, Recognised};
 use super::{Bank, Driver, FxBank, Layout, Order, Reverb, Song, driver};
 use crate::error::{Error, Result};
 use crate::image::{Address, Image, Record};
 
+/// The count of channels with which a patch marks the header of a song that it has replaced.
+pub(super) const RETIRED: u16 = 0xFFFF;
 /// The most memory that one game's decoded banks may take. Real ones take under a megabyte.
 const MAX_BANK_MEMORY: usize = 64 << 20;
 

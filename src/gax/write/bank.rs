@@ -1,6 +1,7 @@
 //! Instruments, samples and their two tables, in the order that Shin'en's converter writes them.
 
 use super::{BankDraft, Stored, Writer};
+use crate::gax::read::END_OF_TABLE;
 use crate::gax::{Bank, Envelope, EnvelopePoint, Generation, Instrument, Layout, Wave};
 use crate::image::Address;
 
@@ -13,8 +14,6 @@ pub(crate) const MAX_SAMPLE_LEN: usize = REACH - SILENT_BLOCK_LEN as usize - 1;
 pub(crate) const MAX_SAMPLE_NUMBER: u16 = 2047;
 pub(crate) const SPEECH_FRAME_LEN: usize = 33;
 const SPEECH_FLAG: u32 = 1 << 31;
-/// Neither table stores its length, so a word that is no pointer ends it.
-const END_OF_TABLE: u32 = u32::MAX;
 const NO_POINT: u8 = 255;
 
 /// What a header says of its bank.

@@ -40,5 +40,5 @@ pub(crate) fn fx_tables_at(image: &Image, effects: &FxBank) -> Option<Address> {
 /// Two bytes that hide a GAX 2 song from scans, and their address. They stand for the header's
 /// channel count, which the driver does not read, so code that still reaches the song plays it.
 pub(crate) fn retirement(image: &Image, song: &Song) -> Option<(Address, [u8; 2])> {
-    Some((song_header(image, song)?, [0xFF; 2]))
+    Some((song_header(image, song)?, crate::gax::read::RETIRED.to_le_bytes()))
 }

@@ -1,0 +1,1 @@
+//! Unused content as files.

@@ -1,0 +1,1 @@
+//! What nothing in a game reaches.
