@@ -12,6 +12,7 @@ mod host;
 pub(crate) mod locate;
 mod machine;
 mod memory;
+mod sound;
 pub(crate) mod spans;
 mod starts;
 
