@@ -94,7 +94,7 @@ pub(crate) struct Subject {
 }
 
 /// What tells a game from others, small enough to be stored.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Identity {
     code: Option<String>,
     crc32s: Vec<u32>,

@@ -46,6 +46,7 @@ impl App {
                 "The sound device ({name}) has gone. Playing silently until there is one again."
             )),
             Output::Missing(why) => self.messages.news(format_args!("Playing silently: {why}")),
+            _ => {}
         }
     }
 
