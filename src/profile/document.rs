@@ -7,12 +7,13 @@ use super::identity::{Code, Crc32, OneOrMore};
 use super::songs::Songs;
 use super::{Profile, Rates, Tags, effects};
 use crate::a2m;
+use crate::cartridge::EntryPoints;
 use crate::engine::Params;
 use crate::error::{Error, Result};
 use crate::fx::TableDefinition;
 use crate::stored::{self, from_toml};
 
-/// The driver takes any more for these, so more is a slip.
+/// The driver cuts anything higher down to these, so a higher number is a slip.
 const MAX_VOLUME: u32 = 256;
 const MAX_FILTER_DEPTH: u32 = 85;
 
@@ -29,6 +30,7 @@ pub(super) struct Document {
     /// An empty list of flags is a statement too, which `params` cannot hold.
     #[serde(skip)]
     pub(super) states_flags: bool,
+    pub(super) driver: EntryPoints,
     pub(super) tags: Tags,
     pub(super) songs: Songs,
     pub(super) effects: TableDefinition,
@@ -88,6 +90,7 @@ impl Document {
             self.params.flags = top.params.flags;
             self.states_flags = true;
         }
+        self.driver.overlay(top.driver);
         self.tags.0.extend(top.tags.0);
         self.songs.overlay(top.songs);
         effects::lay_over(&mut self.effects, top.effects, top.format);

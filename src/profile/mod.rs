@@ -27,6 +27,7 @@ pub use self::layers::Profiles;
 pub(crate) use self::song_settings::{SongSettings, Tags};
 pub(crate) use self::songs::SongKey;
 use crate::a2m;
+use crate::cartridge::EntryPoints;
 use crate::engine::Params;
 use crate::error::{Error, Result};
 use crate::fx::TableDefinition;
@@ -206,6 +207,11 @@ impl Profile {
         if *states_flags {
             params.flags = stated.flags;
         }
+    }
+
+    /// Where the driver's functions are, as far as a profile says.
+    pub(crate) fn driver(&self) -> &EntryPoints {
+        &self.merged.driver
     }
 
     /// The effect table, as it is written.
