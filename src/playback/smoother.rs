@@ -1,6 +1,6 @@
 //! Keeps changes of volume, and cuts in the sound, from clicking.
 
-use super::feed::Stereo;
+use super::Stereo;
 
 /// The share of the way that a level moves in each sample: a few milliseconds in all.
 const SMOOTHING: f32 = 1.0 / 128.0;

@@ -1,4 +1,5 @@
-//! A private PulseAudio server with a null sink, and a recording of what is played on it.
+//! A private PulseAudio server with a null sink, a recording of what is played on it, and a private
+//! session bus.
 
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
@@ -13,6 +14,7 @@ const PLUG_IN: &str = "pcm.pulse { type pulse hint { show on description \"Pulse
 
 pub(crate) struct Pulse {
     server: Option<Process>,
+    bus: Option<Process>,
     folder: TempDir,
 }
 
@@ -47,7 +49,7 @@ impl Pulse {
         std::fs::write(folder.path().join("alsa.conf"), PLUG_IN).unwrap();
         // The server ignores what a client's cookie says, but wants one of the right size.
         std::fs::write(folder.path().join("cookie"), [0; 256]).unwrap();
-        Self { server: None, folder }
+        Self { server: None, bus: None, folder }
     }
 
     pub(crate) fn stop(&mut self) {
@@ -81,6 +83,54 @@ impl Pulse {
         wait_until("PulseAudio", || self.socket().exists());
     }
 
+    /// Runs `pactl` on the server, and returns what it prints.
+    #[track_caller]
+    pub(crate) fn pactl(&self, args: &[&str]) -> String {
+        let output = Command::new("pactl").args(args).envs(self.env()).env("LC_ALL", "C").output();
+        let output = output.expect("pactl is needed: see scripts/with-deps");
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap().trim_end().to_owned()
+    }
+
+    /// Adds a null sink of this name and description, and returns the number of its module.
+    pub(crate) fn add_sink(&self, name: &str, channels: usize) -> String {
+        self.pactl(&[
+            "load-module",
+            "module-null-sink",
+            &format!("sink_name={name} sink_properties=device.description={name}"),
+            &format!("rate={RATE} channels={channels} format=s16le"),
+        ])
+    }
+
+    pub(crate) fn server_pid(&self) -> u32 {
+        self.server.as_ref().unwrap().0.id()
+    }
+
+    /// Until this is called, [`Self::env`] names a bus that is not there.
+    pub(crate) fn start_bus(&mut self) {
+        let bus = Command::new("dbus-daemon")
+            .args(["--session", "--nofork", "--nopidfile"])
+            .arg(format!("--address={}", self.bus_address()))
+            .envs(self.env())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("dbus-daemon is needed: see scripts/with-deps");
+        self.bus = Some(Process(bus));
+        wait_until("the bus", || self.folder.path().join("bus").exists());
+    }
+
+    fn bus_address(&self) -> String {
+        format!("unix:path={}/bus", self.folder.path().display())
+    }
+
+    /// What `playerctl` prints about gaxdeck, which is nothing while there is no such player.
+    pub(crate) fn playerctl(&self, args: &[&str]) -> String {
+        let output =
+            Command::new("playerctl").arg("--player=gaxdeck").args(args).envs(self.env()).output();
+        let output = output.expect("playerctl is needed: see scripts/with-deps");
+        String::from_utf8(output.stdout).unwrap().trim_end().to_owned()
+    }
+
     fn socket(&self) -> PathBuf {
         self.folder.path().join("socket")
     }
@@ -90,6 +140,8 @@ impl Pulse {
         let folder = self.folder.path().display().to_string();
         vec![
             ("PULSE_SERVER", format!("unix:{}", self.socket().display())),
+            ("DBUS_SESSION_BUS_ADDRESS", self.bus_address()),
+            ("DBUS_SYSTEM_BUS_ADDRESS", format!("unix:path={folder}/no-system-bus")),
             ("PULSE_COOKIE", format!("{folder}/cookie")),
             ("ALSA_CONFIG_PATH", format!("{folder}/alsa.conf")),
             ("XDG_RUNTIME_DIR", folder.clone()),
@@ -100,11 +152,15 @@ impl Pulse {
 
     /// Returns once sound is flowing into the recording.
     pub(crate) fn record(&self) -> Recorder {
+        self.record_sink("null")
+    }
+
+    pub(crate) fn record_sink(&self, name: &str) -> Recorder {
         let file = tempfile::NamedTempFile::new().unwrap();
         let process = Command::new("parec")
             .args([
                 "-d",
-                "null.monitor",
+                &format!("{name}.monitor"),
                 "--raw",
                 "--format=s16le",
                 "--channels=2",
@@ -136,6 +192,18 @@ impl Recorder {
     pub(crate) fn wait(&self, seconds: f64) {
         let wanted = self.len() + (seconds * RATE as f64) as usize;
         wait_until("the recording", || self.len() >= wanted);
+    }
+
+    /// Waits for sound that comes after this call.
+    pub(crate) fn hears_sound(&self) {
+        let start = self.len();
+        wait_until("sound", || self.left()[start..].iter().any(|it| it.unsigned_abs() > 500));
+    }
+
+    /// Waits for a tenth of a second of silence.
+    pub(crate) fn hears_silence(&self) {
+        let start = self.len();
+        wait_until("silence", || self.left()[start..].ends_with(&[0; RATE / 10]));
     }
 
     /// The left channel so far.
