@@ -41,6 +41,7 @@ mod cli;
 mod error;
 mod header;
 mod image;
+mod losses;
 mod png_file;
 #[cfg(feature = "cli")]
 mod program;

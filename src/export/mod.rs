@@ -16,7 +16,6 @@
 //! ```
 
 pub mod audio;
-mod losses;
 mod midi;
 mod of_game;
 mod patch;

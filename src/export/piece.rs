@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::engine::{Params, Setup};
 use crate::gax::{FxBank, Song};
+use crate::losses::Losses;
 
 /// A song, with its setup and the names that its files will carry.
 #[derive(Debug, Clone)]
@@ -37,6 +38,17 @@ pub struct Origin {
     pub location: PathBuf,
     /// Whether the bytes that its songs never read were zeroed, which leaves holes in the samples.
     pub is_trimmed: bool,
+}
+
+impl Origin {
+    pub(super) fn state_trimming(&self, losses: &mut Losses) {
+        if self.is_trimmed {
+            losses.state(
+                "sample data is missing: this GSF set was trimmed to the bytes that its songs \
+                 read, and the holes have been filled in",
+            );
+        }
+    }
 }
 
 /// Anything that has songs to export, such as a [`Game`](crate::game::Game).

@@ -4,12 +4,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::losses::Losses;
 use super::patch::{Budget, C4, CUT_SHORT, MAX_BAKED_FRAMES, Repeat, Sampler, Timbre, timbres};
 use super::{Origin, Piece, Soundtrack};
 use crate::error::Result;
 use crate::files::{OutputFolder, Overwrite};
 use crate::gax::{FxBank, Looping, Note, Pitch, Sample, Wave};
+use crate::losses::Losses;
 use crate::text::FileNames;
 use crate::wav;
 
@@ -84,7 +84,7 @@ fn build(origin: &Origin, pieces: &[Piece], fx_banks: &[Arc<FxBank>]) -> Result<
     let effects = (fx_banks.iter())
         .map(|fx| (Sampler { bank: &fx.bank, driver: &fx.driver }, "effects", EFFECT_KEY));
     let mut set = Collector::default();
-    set.losses.of_trimming(origin);
+    origin.state_trimming(&mut set.losses);
     let mut tables = Vec::new();
     let mut folders = FileNames::default();
     for (sampler, name, key) in music.chain(effects) {

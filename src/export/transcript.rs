@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::losses::Losses;
 use crate::engine::{Controls, Engine, Flags, RowTime, VoiceId, row_times};
 use crate::error::{Error, Result};
 use crate::export::Piece;
 use crate::gax::{FRAMES_PER_SECOND, Generation, Pitch};
+use crate::losses::Losses;
 
 /// The longest pass that is exported.
 const MAX_MINUTES: u64 = 30;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::note::MidiNote;
-use crate::export::losses::Losses;
+use crate::losses::Losses;
 
 /// General MIDI's channel 10.
 pub(super) const DRUMS: u8 = 9;

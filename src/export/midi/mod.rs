@@ -13,12 +13,12 @@ use midly::{Format, Header, MetaMessage, Smf, Timing, TrackEvent};
 
 pub use metre::Metre;
 
-use super::losses::Losses;
 use super::patch::{Sampler, Timbre, timbres};
 use super::transcript::{Moment, RowFrames, Transcript};
 use super::{Exported, Piece, Soundtrack, ascii};
 use crate::error::Result;
 use crate::gax::Song;
+use crate::losses::Losses;
 use channels::{DRUMS, Seating};
 use grid::{Grid, TICKS_PER_QUARTER};
 use metre::Counting;

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::channels::DRUMS;
-use crate::export::losses::Losses;
 use crate::export::patch::Timbre;
 use crate::export::soundfont::{MIDI_KEY_OF_C0, Program};
 use crate::export::transcript::{Moment, Played, Transcript};
 use crate::gax::Pitch;
+use crate::losses::Losses;
 
 #[derive(Debug, Clone)]
 pub(super) struct MidiNote {

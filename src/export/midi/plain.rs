@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use super::channels::DRUMS;
 use super::note::MidiNote;
-use crate::export::losses::Losses;
 use crate::export::patch::Timbre;
 use crate::export::soundfont::{MIDI_KEY_OF_C0, Program};
 use crate::export::transcript::{Moment, Transcript, key_of};
+use crate::losses::Losses;
 
 /// A key from when it is pressed until it is let go or falls silent.
 struct Held {

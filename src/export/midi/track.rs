@@ -5,9 +5,9 @@ use midly::{MetaMessage, MidiMessage, PitchBend, TrackEvent, TrackEventKind};
 use super::channels::DRUMS;
 use super::grid::Grid;
 use super::note::{MidiNote, level};
-use crate::export::losses::Losses;
 use crate::export::soundfont::Program;
 use crate::gax::Pitch;
+use crate::losses::Losses;
 
 const BANK: u8 = 0;
 const DATA: u8 = 6;

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::drums::{Drum, Kit};
 use super::{C4, MAX_BAKED_FRAMES, Patch, Sampler, only_wave, peak_level};
-use crate::export::losses::Losses;
 use crate::gax::{Envelope, EnvelopePoint, Instrument, Looping, Note, Pitch, Step, StepAction};
+use crate::losses::Losses;
 
 /// As a step's note, it adds nothing to the pattern's.
 const UNISON: Note = Note(2);

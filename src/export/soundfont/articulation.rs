@@ -1,8 +1,8 @@
 //! A GAX envelope and vibrato as a SoundFont's attack, decay, sustain, release and LFO.
 
 use super::file::{Generator, Generators};
-use crate::export::losses::Losses;
 use crate::gax::{Envelope, FRAMES_PER_SECOND, Instrument};
+use crate::losses::Losses;
 
 /// A release that sounds like a cut, and does not click.
 const CUT_FRAMES: f64 = 1.0;

@@ -10,11 +10,11 @@ mod file;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::losses::Losses;
 use super::patch::{Budget, CUT_SHORT, Patch, Sampler, Timbre, timbres};
 use super::transcript::{Transcript, Usage};
 use super::{Exported, Piece, Soundtrack};
 use crate::error::{Error, Result};
+use crate::losses::Losses;
 
 use crate::gax::Instrument;
 use file::{Font, Zone};
@@ -94,7 +94,7 @@ fn build(first: &Piece, pieces: &[Piece]) -> Result<Exported> {
         losses: Losses::default(),
         budget: Budget::default(),
     };
-    builder.losses.of_trimming(&first.origin);
+    first.origin.state_trimming(&mut builder.losses);
     for failure in failures {
         builder.losses.state(&format!("nothing is baked for one song: {failure}"));
     }

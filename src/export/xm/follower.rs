@@ -9,10 +9,10 @@ use std::collections::BTreeMap;
 
 use super::cell::{self, Cell, Effect};
 use super::instrument::{NOTES, volume};
-use crate::export::losses::Losses;
 use crate::export::patch::C4;
 use crate::export::transcript::{Moment, key_of};
 use crate::gax::Pitch;
+use crate::losses::Losses;
 
 /// What a slide of 1 does in a tick, in pitch steps.
 const SLIDE_STEP: i32 = 2;

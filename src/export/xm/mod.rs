@@ -9,11 +9,11 @@ mod small;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::losses::Losses;
 use super::patch::{Budget, C4, CUT_SHORT, MAX_BAKED_FRAMES, Patch, Sampler, Timbre, timbres};
 use super::transcript::{Transcript, Usage};
 use super::{Exported, Piece, Soundtrack, ascii_field};
 use crate::error::Result;
+use crate::losses::Losses;
 use follower::Slot;
 use instrument::{MAX_SAMPLES, MAX_VIBRATO_DEPTH, NOTES, XmEnvelope, XmInstrument};
 use patterns::{Score, TEMPO};
@@ -54,7 +54,7 @@ impl XmOptions {
     fn build(self, piece: &Piece) -> Result<Exported> {
         let mut transcript = Transcript::of(piece)?;
         let mut losses = transcript.losses(piece);
-        losses.of_trimming(&piece.origin);
+        piece.origin.state_trimming(&mut losses);
         if transcript.loop_row.is_none() {
             losses.state("XM cannot stop, so a player that repeats will start the song again");
         }

@@ -6,9 +6,9 @@ use std::ops::Range;
 use super::cell::{Cell, Effect};
 use super::follower::{Follower, Slot};
 use crate::error::{Error, Result};
-use crate::export::losses::Losses;
 use crate::export::transcript::{RowFrames, Transcript};
 use crate::gax::FRAMES_PER_SECOND;
+use crate::losses::Losses;
 
 /// FastTracker 2's limits.
 const MAX_CHANNELS: usize = 32;

@@ -6,10 +6,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::engine::{HeldFrame, Sounding};
-use crate::export::losses::Losses;
 use crate::export::patch::{C4, Patch, Sampler, Timbre};
 use crate::export::transcript::{Moment, RowFrames, Transcript, Usage, key_of};
 use crate::gax::{Looping, Pitch, Wave};
+use crate::losses::Losses;
 
 /// A sequence that changes key more often than in one of this many frames is a chord.
 const ARPEGGIO_FRAMES: usize = 5;

@@ -1,29 +1,18 @@
-//! The list of what an export could not carry over.
-
-use super::Origin;
+//! The list of what a conversion could not carry over.
 
 /// Each loss once, in the order in which they were met.
-#[derive(Debug, Default)]
-pub(super) struct Losses(Vec<(String, usize)>);
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Losses(Vec<(String, usize)>);
 
 impl Losses {
-    /// A loss that concerns the whole export.
-    pub(super) fn state(&mut self, loss: &str) {
+    /// A loss that concerns the whole conversion.
+    pub(crate) fn state(&mut self, loss: &str) {
         self.tally(loss);
     }
 
     /// One more case of a loss whose cases are worth counting.
-    pub(super) fn count(&mut self, loss: &str) {
+    pub(crate) fn count(&mut self, loss: &str) {
         *self.tally(loss) += 1;
-    }
-
-    pub(super) fn of_trimming(&mut self, origin: &Origin) {
-        if origin.is_trimmed {
-            self.state(
-                "sample data is missing: this GSF set was trimmed to the bytes that its songs \
-                 read, and the holes have been filled in",
-            );
-        }
     }
 
     fn tally(&mut self, loss: &str) -> &mut usize {
@@ -34,7 +23,7 @@ impl Losses {
         &mut self.0[index].1
     }
 
-    pub(super) fn into_list(self) -> Vec<String> {
+    pub(crate) fn into_list(self) -> Vec<String> {
         let phrase = |(loss, cases)| match cases {
             0 => loss,
             1 => format!("{loss} (1 case)"),
