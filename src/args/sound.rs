@@ -49,7 +49,7 @@ pub(crate) struct MixerArgs {
     /// The rate that the driver mixes at [default: the song's]
     #[arg(long, value_name = "HZ")]
     mixing_rate: Option<u16>,
-    /// The rate that a GAX 3 driver mixes effects at [default: the song's]
+    /// The rate that a driver from 2.3 on mixes effects at [default: the song's]
     #[arg(long, value_name = "HZ")]
     fx_mixing_rate: Option<u16>,
     /// The driver's master volume, up to 255

@@ -1,11 +1,16 @@
 //! Voices to samples.
 
 mod exact;
-pub(crate) mod kernel;
+mod float;
+mod kernel;
+mod limiter;
+mod resampler;
 mod stem;
 pub(crate) mod studio;
 
 pub use exact::{ExactMixer, Mixed};
 pub use kernel::use_kernel;
+pub(crate) use limiter::Limiter;
+pub(crate) use resampler::Resampler;
 pub use stem::Stem;
 pub use studio::{Interpolation, StudioMixer, StudioOptions};

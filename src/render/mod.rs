@@ -2,48 +2,66 @@
 //!
 //! Playback and export both go through a [`Renderer`]. [`RawRenderer`] gives the driver's own bytes.
 
+mod bytes;
 mod cartridge;
 mod dc;
+mod fades;
+mod live;
+mod master;
 mod options;
 mod plan;
 mod raw;
-mod resample;
 mod seam;
 mod seek;
 mod sound;
+mod stream;
 mod take;
 
 use std::ops::Range;
 
 pub use cartridge::{Cartridge, RunningDriver, SharedCartridge};
+pub(crate) use live::Bookmark;
 pub use options::{Ending, Length, MixerKind, Rate, RenderOptions, Streams};
 pub(crate) use plan::length_in_frames;
 pub use raw::RawRenderer;
 
 use crate::cue::Cue;
 use crate::engine::Engine;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gax::FRAMES_PER_SECOND;
+use bytes::ByteMixer;
+use fades::Fades;
 use plan::Plan;
 use seam::Seam;
 use seek::Checkpoints;
 use sound::Sound;
 use take::Take;
 
+/// Half a millisecond, in frames. A song's first byte can lie far from zero, and a file that began
+/// on it would begin with a click.
+const OPENING_RISE: f64 = 0.03;
+
 /// Renders a [`Cue`] as floating-point samples, a block at a time and in constant memory.
+///
+/// The samples have no DC and stay below full scale at any gain. Only the exact or the cartridge's
+/// mix at [`Rate::Native`] is left as the driver's own values.
 #[derive(Debug)]
 pub struct Renderer {
-    options: RenderOptions,
     plan: Plan,
     take: Take,
     sound: Sound,
     checkpoints: Checkpoints,
+    fades: Fades,
     seam: Option<Seam>,
+    muted_channels: u32,
     block: Vec<f32>,
-    /// The next sample that `sound` gives, counted from the start of the cue.
+    /// The samples from [`RenderOptions::start`] to the end, counted from the start of the cue.
+    span: Range<u64>,
+    /// The next sample that `sound` gives.
     position: u64,
     /// Samples before this one only warm up the mixer after a seek.
     first_heard: u64,
+    fault: Option<Error>,
 }
 
 impl Renderer {
@@ -55,124 +73,131 @@ impl Renderer {
         Self::with_effects(cue, options, !cue.events.is_empty())
     }
 
-    /// As [`Self::new`], for a host that will make calls as the sound plays.
-    pub fn live(cue: &Cue, options: &RenderOptions) -> Result<Self> {
-        Self::with_effects(cue, options, true)
-    }
-
-    /// The most values that a block can have.
-    pub fn longest_block(&self) -> usize {
-        self.channels() * (self.sample_at(1.0) as usize + 64)
-    }
-
-    /// `effects_may_play` is for cues that get calls as they go: only then is a second stream needed.
+    /// Only if `effects_may_play` is a second stream mixed.
     pub(crate) fn with_effects(
         cue: &Cue,
         options: &RenderOptions,
         effects_may_play: bool,
     ) -> Result<Self> {
-        options.check()?;
         let plan = Plan::new(cue, options)?;
         let take = Take::new(cue, plan.cuts)?;
-        let sound = Sound::new(take.engine(), options, effects_may_play)?;
-        let checkpoints = Checkpoints::new(&take, options.stem)?;
-        let (block, options) = (Vec::new(), options.clone());
+        let mixer = ByteMixer::new(cue, plan.cuts, take.engine(), options)?;
+        let sound = Sound::new(take.engine(), &mixer, options, effects_may_play)?;
+
+        let at = |frame: f64| sample_at(frame, sound.rate_hz());
+        let opens_on_a_byte = !options.is_studio() && options.rate != Rate::Native;
+        let opening = if opens_on_a_byte && plan.start == 0.0 { OPENING_RISE } else { 0.0 };
+        let fades = Fades {
+            rise: at(plan.start)..at(plan.start + plan.fade_in.max(opening)),
+            fall: at(plan.fade.start)..at(plan.fade.end),
+            gain: options.gain / master::boost(options.gain),
+            channels: sound.channels(),
+        };
+        let seam = plan.looped.as_ref().map(|frames| {
+            let looped = at(frames.start as f64)..at(frames.end as f64);
+            Seam::new(looped, at(seam::FRAMES as f64), sound.channels())
+        });
         let mut renderer = Self {
-            options,
+            checkpoints: Checkpoints::new(take.clone(), mixer),
+            block: vec![0.0; sound.channels() * sound::longest_frame(sound.rate_hz())],
+            span: at(plan.start)..at(plan.end),
+            muted_channels: options.muted_channels,
+            position: 0,
+            first_heard: 0,
+            fault: None,
             plan,
             take,
             sound,
-            checkpoints,
-            seam: None,
-            block,
-            position: 0,
-            first_heard: 0,
+            fades,
+            seam,
         };
-        renderer.seam = renderer.loop_samples().map(|samples| Seam::new(samples, &renderer));
-        renderer.seek_sample(renderer.first_sample());
+        renderer.seek_sample(renderer.span.start)?;
         Ok(renderer)
     }
 
     /// In Hz. For [`Rate::Native`] it is the hardware's true rate, rounded.
     pub fn sample_rate(&self) -> u32 {
-        self.sound.rate().round() as u32
+        self.sound.rate_hz().round() as u32
     }
 
-    /// 1 for the exact mixer and 2 for the studio mixer.
+    /// 2 for the studio mixer, and 1 for the others.
     pub fn channels(&self) -> usize {
         self.sound.channels()
     }
 
     /// How many samples of each channel there are from [`RenderOptions::start`] to the end.
     pub fn total_samples(&self) -> u64 {
-        self.end_sample().saturating_sub(self.first_sample())
+        self.span.end.saturating_sub(self.span.start)
     }
 
     /// The samples that repeat without a seam, with [`Ending::LoopPoints`] and a song that loops.
     pub fn loop_samples(&self) -> Option<Range<u64>> {
-        let frames = self.plan.looped.as_ref()?;
-        Some(self.sample_at(frames.start as f64)..self.sample_at(frames.end as f64))
+        self.seam.as_ref().map(Seam::looped)
+    }
+
+    /// The most values that a block can have.
+    pub fn longest_block(&self) -> usize {
+        self.block.len()
     }
 
     /// The next samples, about a video frame of them, or `None` at the end. Channels are
     /// interleaved, and full scale is 1.
+    ///
+    /// It is fit for an audio callback: it takes no lock, and allocates only in a frame in which
+    /// the driver starts a jingle or starts up again.
     pub fn next_block(&mut self) -> Option<&[f32]> {
-        let (channels, end) = (self.channels(), self.end_sample());
-        loop {
-            if self.position.max(self.first_heard) >= end {
-                return None;
-            }
-            self.sound.mix(self.take.step(), &mut self.block);
-            let made = self.position..self.position + (self.block.len() / channels) as u64;
-            self.position = made.end;
-            let heard = made.start.max(self.first_heard)..made.end.min(end);
-            if !heard.is_empty() {
-                let offset = |sample: u64| (sample - made.start) as usize * channels;
-                let part = offset(heard.start)..offset(heard.end);
-                self.shape(part.clone(), heard);
-                return Some(&self.block[part]);
+        while self.position.max(self.first_heard) < self.span.end && self.fault.is_none() {
+            match self.mix() {
+                Ok(heard) if heard.is_empty() => {}
+                Ok(heard) => return Some(&self.block[heard]),
+                Err(fault) => self.fault = Some(fault),
             }
         }
+        None
     }
 
-    /// Applies gain, fades and the loop's seam to the part of the block that holds `samples`.
-    fn shape(&mut self, part: Range<usize>, samples: Range<u64>) {
+    /// Plays one frame, and says which values of the block are to be heard.
+    fn mix(&mut self) -> Result<Range<usize>> {
         let channels = self.channels();
-        let fade_out = self.sample_at(self.plan.fade.start)..self.sample_at(self.plan.fade.end);
-        let fade_in = self.first_sample()..self.sample_at(self.plan.start + self.plan.fade_in);
-        let (block, gain) = (&mut self.block[part], self.options.gain);
-        if samples.start < fade_in.end || samples.end > fade_out.start {
-            for (sample, values) in samples.clone().zip(block.chunks_exact_mut(channels)) {
-                let level = progress(&fade_in, sample) * (1.0 - progress(&fade_out, sample + 1));
-                // The square makes a fade sound even, where a straight line seems to drop at its end.
-                values.iter_mut().for_each(|value| *value *= gain * level * level);
-            }
-        } else if gain != 1.0 {
-            block.iter_mut().for_each(|value| *value *= gain);
+        let values = self.sound.mix(&mut self.take, &mut self.block)?;
+        let made = self.position..self.position + (values.len() / channels) as u64;
+        self.position = made.end;
+        let samples = made.start.max(self.first_heard)..made.end.min(self.span.end);
+        if samples.is_empty() {
+            return Ok(0..0);
         }
+        let index_of = |sample: u64| values.start + (sample - made.start) as usize * channels;
+        let heard = index_of(samples.start)..index_of(samples.end);
+        let block = &mut self.block[heard.clone()];
+        self.fades.apply(block, &samples);
         if let Some(seam) = &mut self.seam {
             seam.apply(block, samples);
         }
+        Ok(heard)
     }
 
-    /// Goes on from a video frame. The exact mixer then gives what it would have given from the
-    /// start, reverb included.
+    /// Goes on from a video frame, with what playing from the start would have given there.
     pub fn seek(&mut self, frame: u64) {
-        self.seek_sample(self.sample_at(frame as f64).max(self.first_sample()));
+        let sample = sample_at(frame as f64, self.sound.rate_hz());
+        self.fault = self.seek_sample(sample.max(self.span.start)).err();
     }
 
-    fn seek_sample(&mut self, sample: u64) {
-        self.first_heard = sample.min(self.end_sample());
-        let frame = (self.first_heard as f64 / self.sound.rate() * FRAMES_PER_SECOND) as u64;
+    fn seek_sample(&mut self, sample: u64) -> Result<()> {
+        self.first_heard = sample.min(self.span.end);
+        let frame = self.frame_at(self.first_heard) as u64;
         let from = frame.saturating_sub(self.sound.warm_up_frames());
-        self.take = self.sound.resume(&self.checkpoints, from, self.options.muted_channels);
-        self.position = self.sample_at(from as f64);
+        (self.take, self.position) =
+            self.sound.resume(&self.checkpoints, from, self.muted_channels)?;
+        let longest = sound::longest_frame(self.sound.rate_hz()) as u64;
+        while self.position + longest <= self.first_heard {
+            self.mix()?;
+        }
+        Ok(())
     }
 
     /// The video frame that the next block starts in.
     pub fn frame(&self) -> u64 {
-        (self.position.max(self.first_heard) as f64 / self.sound.rate() * FRAMES_PER_SECOND).round()
-            as u64
+        self.frame_at(self.position.max(self.first_heard)).round() as u64
     }
 
     /// The length of the whole in video frames, from the start of the cue.
@@ -186,8 +211,8 @@ impl Renderer {
     }
 
     /// Why the stream ended early, if it did. Only a cartridge's code can fail on the way.
-    pub fn fault(&self) -> Option<&crate::Error> {
-        None
+    pub fn fault(&self) -> Option<&Error> {
+        self.fault.as_ref()
     }
 
     /// The engine, as the latest block left it.
@@ -195,75 +220,11 @@ impl Renderer {
         self.take.engine()
     }
 
-    fn sample_at(&self, frame: f64) -> u64 {
-        (frame / FRAMES_PER_SECOND * self.sound.rate()).round() as u64
-    }
-
-    fn first_sample(&self) -> u64 {
-        self.sample_at(self.plan.start)
-    }
-
-    fn end_sample(&self) -> u64 {
-        self.sample_at(self.plan.end)
+    fn frame_at(&self, sample: u64) -> f64 {
+        sample as f64 / self.sound.rate_hz() * FRAMES_PER_SECOND
     }
 }
 
-/// The state at one frame, made ahead so that a jump there costs nothing.
-#[derive(Debug)]
-pub(crate) struct Bookmark(Take);
-
-/// What live playback needs besides.
-#[cfg(feature = "playback")]
-impl Renderer {
-    pub(crate) fn call(&mut self, call: &crate::engine::Call) -> Option<i32> {
-        self.take.engine_mut().call(call)
-    }
-
-    pub(crate) fn set_muted_channels(&mut self, mask: u32) {
-        self.options.muted_channels = mask;
-        self.take.engine_mut().set_muted_channels(mask);
-    }
-
-    /// Moves the music to a frame but lets the reverb ring on, as a jump within a song would.
-    pub(crate) fn jump(&mut self, frame: u64) {
-        self.take = self.checkpoints.take_at(frame, self.options.muted_channels);
-        (self.position, self.first_heard) = (self.sample_at(frame as f64), 0);
-    }
-
-    pub(crate) fn bookmark(&self, frame: u64) -> Bookmark {
-        Bookmark(self.checkpoints.take_at(frame, 0))
-    }
-
-    pub(crate) fn jump_to(&mut self, bookmark: &mut Bookmark) {
-        std::mem::swap(&mut self.take, &mut bookmark.0);
-        self.take.engine_mut().set_muted_channels(self.options.muted_channels);
-        self.position = self.sample_at(self.take.frame() as f64);
-        self.first_heard = 0;
-    }
-
-    /// The frames in which the song plays on as the driver has it: no fade, and no halt.
-    pub(crate) fn steady_frames(&self) -> Range<f64> {
-        let halt = self.plan.cuts.last_pass.map_or(f64::INFINITY, |frame| frame as f64);
-        self.plan.start + self.plan.fade_in..self.plan.fade.start.min(self.plan.end).min(halt)
-    }
-
-    /// Does a little of the work that makes later seeks quick. Returns whether any is left.
-    pub(crate) fn prepare_seeks(&mut self) -> bool {
-        self.checkpoints.extend(self.total_frames())
-    }
-
-    /// Takes over the saved states of a renderer of the same cue, whatever its mixer and rate.
-    pub(crate) fn inherit_checkpoints(&mut self, other: &Self) {
-        if self.plan.cuts == other.plan.cuts {
-            self.checkpoints = other.checkpoints.clone();
-        }
-    }
-}
-
-/// How far `sample` is through `range`, from 0 to 1.
-fn progress(range: &Range<u64>, sample: u64) -> f32 {
-    if sample >= range.end {
-        return 1.0;
-    }
-    sample.saturating_sub(range.start) as f32 / (range.end - range.start).max(1) as f32
+fn sample_at(frame: f64, rate_hz: f64) -> u64 {
+    (frame / FRAMES_PER_SECOND * rate_hz).round() as u64
 }

@@ -8,9 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::SharedCartridge;
 use crate::cue::Cue;
-use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::gax::MixRate;
 use crate::mixer::{Mixed, Stem, StudioOptions, studio};
 
 pub(super) const DEFAULT_FADE: Duration = Duration::from_secs(10);
@@ -90,7 +88,7 @@ impl Length {
     pub const LONGEST: Self = Self::Frames(Cue::MAX_FRAMES);
 }
 
-/// Which of the driver's streams to render. GAX 3 has a second one when effects have their own rate.
+/// Which of the driver's streams to render. From GAX 2.3 there is a second when effects have their own rate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[non_exhaustive]
 pub enum Streams {
@@ -104,16 +102,21 @@ pub enum Streams {
 }
 
 impl Streams {
-    /// The rate of what [`Self::bytes`] picks.
-    pub(super) fn rate(self, engine: &Engine) -> Result<MixRate> {
-        let rate = if self == Self::Effects { engine.fx_rate() } else { Some(engine.rate()) };
-        rate.ok_or_else(|| {
+    /// The length of what [`Self::bytes`] picks, given those of the first and the second stream.
+    pub(super) fn frame_len(self, (first, second): (usize, Option<usize>)) -> Result<usize> {
+        if self != Self::Effects {
+            return Ok(first);
+        }
+        second.ok_or_else(|| {
             Error::request("there is no second stream: the effects are mixed at the music's rate")
         })
     }
 
     pub(super) fn bytes(self, mixed: Mixed<'_>) -> &[i8] {
-        mixed.effects.filter(|_| self == Self::Effects).unwrap_or(mixed.music)
+        match mixed.effects {
+            Some(effects) if self == Self::Effects => effects,
+            _ => mixed.music,
+        }
     }
 }
 
@@ -145,13 +148,13 @@ pub struct RenderOptions {
     pub fade_in: Duration,
     /// How much of the beginning to leave out.
     pub start: Duration,
-    /// What every sample is multiplied by.
+    /// What every sample is multiplied by. Peaks that would then reach full scale are limited.
     pub gain: f32,
     /// A bit for each channel to silence, channel 0 being the lowest.
     pub muted_channels: u32,
-    /// Render only this part.
+    /// Render only this part. Not for [`MixerKind::Cartridge`].
     pub stem: Option<Stem>,
-    /// For [`MixerKind::Exact`].
+    /// Not for [`MixerKind::Studio`].
     pub streams: Streams,
 }
 
@@ -194,8 +197,8 @@ impl RenderOptions {
             Rate::Hz(hz) if !Rate::RANGE.contains(&hz) => {
                 format!("the rate must be from {lowest} to {highest} Hz, not {hz}")
             }
-            _ if self.streams != Streams::Both && self.mixer != MixerKind::Exact => {
-                "only the exact mixer has a second stream".into()
+            _ if self.streams != Streams::Both && self.is_studio() => {
+                "the studio mixer has no second stream".into()
             }
             _ if self.loops == 0 => "the number of loops must be at least 1".into(),
             _ if !self.gain.is_finite() => format!("the gain must be a number, not {}", self.gain),

@@ -2,24 +2,27 @@
 
 use std::time::Duration;
 
+use super::bytes::ByteMixer;
 use super::plan::Plan;
+use super::take::{Cuts, Take};
 use super::{Ending, MixerKind, RenderOptions, Streams};
-use crate::cue::{Cue, Runner};
+use crate::cue::Cue;
 use crate::engine::{Engine, Flags};
-use crate::error::Result;
-use crate::mixer::ExactMixer;
+use crate::error::{Error, Result};
 
 /// Renders a [`Cue`] as the bytes that the driver puts in its sound buffers.
 ///
-/// Of the options it follows those that choose a stretch of time, mutes, stem and stream. It has no
-/// gain or fade, and leaves a stopped song's notes to ring as the driver does.
+/// Of the options it follows those that choose a stretch of time, mutes, stem and stream, and
+/// [`MixerKind::Cartridge`]. It has no gain or fade, and leaves a stopped song's notes to ring as
+/// the driver does.
 #[derive(Debug, Clone)]
 pub struct RawRenderer {
-    runner: Runner,
-    mixer: ExactMixer,
+    take: Take,
+    mixer: ByteMixer,
     streams: Streams,
     start: u64,
     end: u64,
+    fault: Option<Error>,
 }
 
 impl RawRenderer {
@@ -32,26 +35,24 @@ impl RawRenderer {
         if options.ending == Ending::Stop {
             cue.setup.params.flags |= Flags::STOP_ON_SONG_END;
         }
+        // The length is the same whoever mixes, so that two drivers' bytes can be compared.
         let plain = RenderOptions {
             mixer: MixerKind::Exact,
             fade: Some(Duration::ZERO),
             ..options.clone()
         };
-        plain.check()?;
         let plan = Plan::new(&cue, &plain)?;
         if plan.cuts.halts_the_song() {
             cue.setup.params.flags |= Flags::STOP_ON_SONG_END;
         }
-        let mut runner = Runner::new(&cue)?;
-        runner.engine_mut().set_muted_channels(options.muted_channels);
-        options.streams.rate(runner.engine())?;
-        let mut mixer = ExactMixer::new(runner.engine())?;
-        options.stem.into_iter().for_each(|stem| mixer.isolate(stem));
-        let (start, end) = (plan.start.round() as u64, plan.end.round() as u64);
-        for _ in 0..start {
-            mixer.mix(runner.step());
-        }
-        Ok(Self { runner, mixer, streams: options.streams, start, end })
+        let mut take = Take::new(&cue, Cuts::default())?;
+        let mut mixer = ByteMixer::new(&cue, take.cuts, take.engine(), options)?;
+        options.streams.frame_len(mixer.frame_lens())?;
+        mixer.mute(&mut take, options.muted_channels)?;
+        let start = plan.start.round() as u64;
+        mixer.mix_to(&mut take, start)?;
+        let end = plan.end.round() as u64;
+        Ok(Self { take, mixer, streams: options.streams, start, end, fault: None })
     }
 
     /// How many frames there are from [`RenderOptions::start`] to the end.
@@ -61,17 +62,25 @@ impl RawRenderer {
 
     /// The engine, as the latest frame left it.
     pub fn engine(&self) -> &Engine {
-        self.runner.engine()
+        self.take.engine()
     }
 
     /// Why the stream ended early, if it did. Only a cartridge's code can fail on the way.
-    pub fn fault(&self) -> Option<&crate::Error> {
-        None
+    pub fn fault(&self) -> Option<&Error> {
+        self.fault.as_ref()
     }
 
     /// The next frame, or `None` at the end.
     pub fn next_frame(&mut self) -> Option<&[i8]> {
-        (self.engine().frames_played() < self.end)
-            .then(|| self.streams.bytes(self.mixer.mix(self.runner.step())))
+        if self.take.frame() >= self.end || self.fault.is_some() {
+            return None;
+        }
+        match self.mixer.mix(&mut self.take) {
+            Ok(mixed) => Some(self.streams.bytes(mixed)),
+            Err(fault) => {
+                self.fault = Some(fault);
+                None
+            }
+        }
     }
 }

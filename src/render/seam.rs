@@ -5,8 +5,6 @@
 
 use std::ops::Range;
 
-use super::Renderer;
-
 /// The length of the blend, in video frames.
 pub(super) const FRAMES: u64 = 1;
 
@@ -19,11 +17,14 @@ pub(super) struct Seam {
 }
 
 impl Seam {
-    pub(super) fn new(looped: Range<u64>, renderer: &Renderer) -> Self {
-        let len =
-            renderer.sample_at(FRAMES as f64).min(looped.start).min(looped.end - looped.start);
-        let channels = renderer.channels();
+    /// `len` is the blend's, in samples.
+    pub(super) fn new(looped: Range<u64>, len: u64, channels: usize) -> Self {
+        let len = len.min(looped.start).min(looped.end - looped.start);
         Self { looped, len, channels, lead_in: vec![0.0; len as usize * channels] }
+    }
+
+    pub(super) fn looped(&self) -> Range<u64> {
+        self.looped.clone()
     }
 
     pub(super) fn apply(&mut self, block: &mut [f32], samples: Range<u64>) {

@@ -1,152 +1,235 @@
-//! Either mixer, as a source of samples at the output's rate.
+//! Any mixer, as a source of finished samples at the output's rate.
 
-use super::resample::Converter;
+use std::ops::Range;
+
+use super::bytes::ByteMixer;
+use super::master::{self, Master};
+use super::plan::reverb_decay;
 use super::seek::Checkpoints;
+use super::stream::{Stream, hardware_hz};
 use super::take::Take;
-use super::{MixerKind, Rate, RenderOptions, Streams};
-use crate::engine::{Engine, Frame};
+use super::{Rate, RenderOptions, Streams};
+use crate::engine::Engine;
 use crate::error::Result;
-use crate::mixer::{ExactMixer, StudioMixer};
+use crate::gax::FRAMES_PER_SECOND;
+use crate::mixer::studio::{self, UnlimitedMixer};
 
-/// Enough to fill a resampler's filter.
-const EXACT_WARM_UP: u64 = 2;
-/// Enough for the reverb to have most of what it would have had.
-const STUDIO_WARM_UP: u64 = 120;
+/// After a seek, the echoes that the studio mixer lacks are this far down.
+const FORGOTTEN_DECIBELS: f64 = 100.0;
+/// The frames that it mixes to get there. The least is for a cue that starts other songs.
+const STUDIO_WARM_UP: Range<u64> = 120..3600;
 
 #[derive(Debug)]
 pub(super) enum Sound {
-    Exact(Box<Exact>),
+    Console(Box<Console>),
     Studio(Box<Studio>),
 }
 
+/// The sound of the console's bytes.
 #[derive(Debug)]
-pub(super) struct Exact {
-    mixer: ExactMixer,
-    rate: f64,
+pub(super) struct Console {
+    mixer: ByteMixer,
+    rate_hz: f64,
     streams: Streams,
     /// Carries the second stream when that is wanted alone.
-    music: Converter,
-    effects: Option<Converter>,
+    music: Stream,
+    effects: Option<Stream>,
+    /// Absent where the samples are the driver's own values.
+    master: Option<Restartable<Master<1>>>,
 }
 
 #[derive(Debug)]
 pub(super) struct Studio {
-    mixer: StudioMixer,
-    /// One that has heard nothing, to start from after a seek.
-    fresh: StudioMixer,
-    rate: u32,
-    /// The values that the mixer's look-ahead puts before the first real one.
-    to_drop: usize,
+    mixer: Restartable<UnlimitedMixer>,
+    master: Restartable<Master<2>>,
+    rate_hz: u32,
+    warm_up_frames: u64,
+}
+
+/// Something that remembers sound, and a copy that has heard none, to start from after a seek.
+#[derive(Debug)]
+struct Restartable<T> {
+    running: T,
+    fresh: T,
+}
+
+impl<T: Clone> Restartable<T> {
+    fn new(fresh: T) -> Self {
+        Self { running: fresh.clone(), fresh }
+    }
+}
+
+/// The most samples of a channel that one frame completes.
+pub(super) fn longest_frame(rate_hz: f64) -> usize {
+    (rate_hz / FRAMES_PER_SECOND) as usize + 2
 }
 
 impl Sound {
+    /// A second stream is mixed in only if `effects_may_play`.
     pub(super) fn new(
         engine: &Engine,
+        mixer: &ByteMixer,
         options: &RenderOptions,
         effects_may_play: bool,
     ) -> Result<Self> {
-        let first = options.streams.rate(engine)?;
-        let rate = match options.rate {
-            Rate::Native => first.hardware_hz(),
+        let frame_len = options.streams.frame_len(mixer.frame_lens())?;
+        let rate_hz = match options.rate {
+            Rate::Native => hardware_hz(frame_len),
             Rate::Hz(hz) => hz.into(),
         };
-        Ok(match options.mixer {
-            MixerKind::Cartridge => {
-                return Err(crate::Error::request("there is no driver code to run"));
+        if options.is_studio() {
+            let rate_hz = (rate_hz.round() as u32).max(*Rate::RANGE.start());
+            return Ok(Self::Studio(Box::new(Studio::new(engine, rate_hz, options)?)));
+        }
+        let effects = match mixer.frame_lens() {
+            (_, Some(len)) if effects_may_play && options.streams == Streams::Both => {
+                Some(Stream::new(len, rate_hz))
             }
-            MixerKind::Exact => {
-                let fx_rate = engine
-                    .fx_rate()
-                    .filter(|_| effects_may_play && options.streams == Streams::Both);
-                let effects = fx_rate.map(|from| Converter::new(from, rate)).transpose()?;
-                let (mixer, music) = (ExactMixer::new(engine)?, Converter::new(first, rate)?);
-                Self::Exact(Box::new(Exact {
-                    mixer,
-                    rate,
-                    streams: options.streams,
-                    music,
-                    effects,
-                }))
+            _ => None,
+        };
+        let longest = longest_frame(rate_hz);
+        let may_overflow = effects.is_some() || !(0.0..=1.0).contains(&options.gain);
+        let master = match options.rate {
+            Rate::Hz(_) => Some(Master::new(rate_hz, longest, options.gain)),
+            Rate::Native if may_overflow => {
+                Some(Master::limiting_only(rate_hz, longest, options.gain))
             }
-            MixerKind::Studio => {
-                let rate = (rate.round() as u32).max(*Rate::RANGE.start());
-                let mut mixer = StudioMixer::new(engine, rate, options.studio)?;
-                options.stem.into_iter().for_each(|stem| mixer.isolate(stem));
-                Self::Studio(Box::new(Studio { fresh: mixer.clone(), mixer, rate, to_drop: 0 }))
-            }
-        })
+            Rate::Native => None,
+        };
+        Ok(Self::Console(Box::new(Console {
+            mixer: mixer.clone(),
+            rate_hz,
+            streams: options.streams,
+            music: Stream::new(frame_len, rate_hz),
+            effects,
+            master: master.map(Restartable::new),
+        })))
     }
 
-    pub(super) fn rate(&self) -> f64 {
+    pub(super) fn rate_hz(&self) -> f64 {
         match self {
-            Self::Exact(exact) => exact.rate,
-            Self::Studio(studio) => studio.rate.into(),
+            Self::Console(console) => console.rate_hz,
+            Self::Studio(studio) => studio.rate_hz.into(),
         }
     }
 
     pub(super) fn channels(&self) -> usize {
         match self {
-            Self::Exact(_) => 1,
+            Self::Console(_) => 1,
             Self::Studio(_) => 2,
+        }
+    }
+
+    /// What makes the console's bytes, unless this is the studio's sound.
+    pub(super) fn byte_mixer(&mut self) -> Option<&mut ByteMixer> {
+        match self {
+            Self::Console(console) => Some(&mut console.mixer),
+            Self::Studio(_) => None,
         }
     }
 
     /// How many frames before the first that is heard [`Self::resume`] should be asked for.
     pub(super) fn warm_up_frames(&self) -> u64 {
         match self {
-            Self::Exact(_) => EXACT_WARM_UP,
-            Self::Studio(_) => STUDIO_WARM_UP,
+            Self::Console(_) => master::WARM_UP_FRAMES,
+            Self::Studio(studio) => studio.warm_up_frames,
         }
     }
 
-    /// Makes ready to mix from `frame` on, and gives the performance at that point.
+    /// Makes ready to mix from `frame` on. Gives the take at that point, and the number of the
+    /// first sample to come.
     pub(super) fn resume(
         &mut self,
         checkpoints: &Checkpoints,
         frame: u64,
         muted_channels: u32,
-    ) -> Take {
+    ) -> Result<(Take, u64)> {
         match self {
-            Self::Exact(exact) => {
-                let (take, mixer) = checkpoints.mixed_to(frame, muted_channels);
-                exact.mixer = mixer;
-                exact.music.reset();
-                exact.effects.iter_mut().for_each(Converter::reset);
-                take
+            Self::Console(console) => {
+                let (take, mixer) = checkpoints.mixed_to(frame, muted_channels)?;
+                Ok((take, console.resume(mixer, frame)))
             }
             Self::Studio(studio) => {
-                studio.mixer = studio.fresh.clone();
-                studio.to_drop = 2 * studio.mixer.latency();
-                checkpoints.take_at(frame, muted_channels)
+                let (take, drift) = checkpoints.followed_to(frame, muted_channels);
+                let sample = studio::first_sample(frame, studio.rate_hz);
+                studio.mixer.running = studio.mixer.fresh.clone();
+                studio.mixer.running.take_up(&drift);
+                studio.master.running = studio.master.fresh.starting_at(sample);
+                Ok((take, sample))
             }
         }
     }
 
-    /// Replaces `out` by the samples that this frame completes.
-    pub(super) fn mix(&mut self, frame: Frame<'_>, out: &mut Vec<f32>) {
-        out.clear();
+    /// Plays `take`'s next frame, and says where in `out` the values are that this completes.
+    pub(super) fn mix(&mut self, take: &mut Take, out: &mut [f32]) -> Result<Range<usize>> {
         match self {
-            Self::Exact(exact) => exact.mix(frame, out),
+            Self::Console(console) => console.mix(take, out),
             Self::Studio(studio) => {
-                let values = studio.mixer.mix(frame);
-                let dropped = studio.to_drop.min(values.len());
-                out.extend_from_slice(&values[dropped..]);
-                studio.to_drop -= dropped;
+                let sides = studio.mixer.running.mix(take.step());
+                Ok(match sides.stem {
+                    Some(stem) => studio.master.running.run(stem, Some(sides.whole), out),
+                    None => studio.master.running.run(sides.whole, None, out),
+                })
             }
         }
     }
 }
 
-impl Exact {
-    fn mix(&mut self, frame: Frame<'_>, out: &mut Vec<f32>) {
-        let mixed = self.mixer.mix(frame);
+impl Studio {
+    fn new(engine: &Engine, rate_hz: u32, options: &RenderOptions) -> Result<Self> {
+        let mut mixer = UnlimitedMixer::new(engine, rate_hz, options.studio)?;
+        if let Some(stem) = options.stem {
+            mixer.isolate(stem);
+        }
+        let master = Master::new(rate_hz.into(), longest_frame(rate_hz.into()), options.gain);
+        let warm_up_frames = reverb_decay(engine.song(), FORGOTTEN_DECIBELS)
+            .clamp(STUDIO_WARM_UP.start, STUDIO_WARM_UP.end);
+        Ok(Self {
+            mixer: Restartable::new(mixer),
+            master: Restartable::new(master),
+            rate_hz,
+            warm_up_frames,
+        })
+    }
+}
+
+impl Console {
+    /// Returns the number of the first sample to come.
+    fn resume(&mut self, mixer: ByteMixer, frame: u64) -> u64 {
+        let sample = (frame as f64 * self.rate_hz / FRAMES_PER_SECOND).round() as u64;
+        self.mixer = mixer;
+        self.music.restart(frame, sample);
+        if let Some(effects) = &mut self.effects {
+            effects.restart(frame, sample);
+        }
+        if let Some(master) = &mut self.master {
+            master.running = master.fresh.starting_at(sample);
+        }
+        sample
+    }
+
+    fn mix(&mut self, take: &mut Take, out: &mut [f32]) -> Result<Range<usize>> {
+        let mixed = self.mixer.mix(take)?;
         self.music.push(self.streams.bytes(mixed));
-        let Some((effects, bytes)) = self.effects.as_mut().zip(mixed.effects) else {
-            return std::mem::swap(out, &mut self.music.output);
+        let mut samples = self.music.waiting();
+        if let Some(effects) = &mut self.effects {
+            effects.push(mixed.effects.unwrap_or_default());
+            let both = samples.len().min(effects.waiting().len());
+            samples = &mut samples[..both];
+            for (sum, effect) in samples.iter_mut().zip(effects.waiting()) {
+                *sum += *effect;
+            }
+            effects.discard(both);
+        }
+        let len = samples.len();
+        let values = match &mut self.master {
+            Some(master) => master.running.run([samples], None, out),
+            None => {
+                out[..len].copy_from_slice(samples);
+                0..len
+            }
         };
-        effects.push(bytes);
-        let both = self.music.output.len().min(effects.output.len());
-        let pairs = self.music.output.drain(..both).zip(effects.output.drain(..both));
-        out.extend(pairs.map(|(music, effect)| music + effect));
+        self.music.discard(len);
+        Ok(values)
     }
 }

@@ -1,6 +1,6 @@
 //! A cue being played for a rendering, which may have to end what the driver would not.
 
-use crate::cue::{Cue, Runner};
+use crate::cue::{Cue, Event, Runner};
 use crate::engine::{Engine, Frame};
 use crate::error::Result;
 
@@ -25,11 +25,12 @@ impl Cuts {
 pub(super) struct Take {
     runner: Runner,
     pub(super) cuts: Cuts,
+    muted_channels: u32,
 }
 
 impl Take {
     pub(super) fn new(cue: &Cue, cuts: Cuts) -> Result<Self> {
-        Ok(Self { runner: Runner::new(cue)?, cuts })
+        Ok(Self { runner: Runner::new(cue)?, cuts, muted_channels: 0 })
     }
 
     pub(super) fn engine(&self) -> &Engine {
@@ -46,6 +47,16 @@ impl Take {
 
     pub(super) fn has_calls_left(&self) -> bool {
         self.runner.has_calls_left()
+    }
+
+    pub(super) fn due(&self) -> &[Event] {
+        self.runner.due()
+    }
+
+    /// Returns the mask that held before.
+    pub(super) fn set_muted_channels(&mut self, mask: u32) -> u32 {
+        self.engine_mut().set_muted_channels(mask);
+        std::mem::replace(&mut self.muted_channels, mask)
     }
 
     #[inline]

@@ -8,7 +8,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 pub(crate) use audio::AudioOptions;
-pub(crate) use run::{Existing, Report, Written};
+pub(crate) use run::{Existing, Report};
 
 use crate::error::Result;
 use crate::export::audio::{Format, Recording};
@@ -115,6 +115,16 @@ impl Export {
             export.playlist = name.map(|name| folder.join(name + ".m3u8"));
         }
         export
+    }
+
+    /// Adds files that are not audio.
+    pub(crate) fn add_jobs(&mut self, jobs: impl IntoIterator<Item = Job>) {
+        self.jobs.extend(jobs);
+    }
+
+    /// The files, in the order in which they were given.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.jobs.iter().map(|job| &*job.path)
     }
 
     /// `path_for` is told the name of each stem, if there are to be stems.

@@ -159,6 +159,11 @@ impl SaveArgs {
         self.format.map(Format::from).or(by_name) == Some(Format::S8)
     }
 
+    /// The form of the files of a folder.
+    pub(crate) fn audio_for_folder(&self) -> Outcome<AudioOptions> {
+        self.audio(None)
+    }
+
     /// The form of the one `file`, or else of the files of a folder.
     fn audio(&self, file: Option<&Path>) -> Outcome<AudioOptions> {
         let by_name = file.and_then(Format::of_path);
@@ -222,7 +227,7 @@ impl SaveArgs {
     /// Writes recordings into a folder, in parallel, with a playlist if they are a named `album`.
     pub(crate) fn save_all(&self, all: Vec<Named>, folder: &Path, album: Option<&str>) -> Outcome {
         require_folder(folder)?;
-        run(Export::folder(all, folder, album, &self.audio(None)?), self.existing(), folder)
+        run(Export::folder(all, folder, album, &self.audio_for_folder()?), self.existing(), folder)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::gax::{MixRate, Tap};
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub(super) struct DelayLine {
     ring: Vec<u16>,
     cursor: usize,

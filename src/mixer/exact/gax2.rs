@@ -3,8 +3,14 @@
 use super::{Bus, padded};
 use crate::engine::{Frame, Route, Sounding};
 
-pub(super) fn mix(frame: Frame<'_>, bus: &mut Bus, filter: &mut Lowpass, out: &mut [i8]) {
-    let samples = out.len();
+pub(super) fn mix(
+    frame: Frame<'_>,
+    bus: &mut Bus,
+    filter: &mut Lowpass,
+    music: &mut [i8],
+    effects: Option<&mut [i8]>,
+) {
+    let samples = music.len();
     let mut stream = Stream { frame, bus, samples, filled: false };
     stream.add(Route::Wet);
     if frame.engine().song().has_reverb() {
@@ -18,12 +24,18 @@ pub(super) fn mix(frame: Frame<'_>, bus: &mut Bus, filter: &mut Lowpass, out: &m
     if let Some(depth) = frame.filter_depth() {
         filter.run(depth, frame.engine().song().channels.len(), &mut stream.bus.sums.0[..samples]);
     }
-    stream.add(Route::Effects);
+    let Some(effects) = effects else {
+        stream.add(Route::Effects);
+        return stream.output(music);
+    };
+    stream.output(music);
 
-    let gain = if stream.filled { frame.output_gain() as i16 } else { 0 };
-    for (byte, &sum) in out.iter_mut().zip(&bus.sums.0) {
-        *byte = ((i32::from(sum as i16) * i32::from(gain)) >> 10).clamp(-128, 127) as i8;
-    }
+    // From 2.3 the effects can have a stream of their own. The filter must not hear it next frame.
+    let music_sums = bus.sums.0;
+    let mut stream = Stream { frame, bus, samples: effects.len(), filled: false };
+    stream.add(Route::Effects);
+    stream.output(effects);
+    bus.sums.0 = music_sums;
 }
 
 struct Stream<'a> {
@@ -36,7 +48,8 @@ struct Stream<'a> {
 
 impl Stream<'_> {
     fn clear(&mut self) {
-        if !std::mem::replace(&mut self.filled, true) {
+        if !self.filled {
+            self.filled = true;
             self.bus.sums.0[..self.samples].fill(0);
         }
     }
@@ -61,6 +74,13 @@ impl Stream<'_> {
                     &mut self.bus.sums.0[..padded(self.samples)],
                 );
             }
+        }
+    }
+
+    fn output(&self, out: &mut [i8]) {
+        let gain = if self.filled { self.frame.output_gain() as i16 } else { 0 };
+        for (byte, &sum) in out.iter_mut().zip(&self.bus.sums.0) {
+            *byte = ((i32::from(sum as i16) * i32::from(gain)) >> 10).clamp(-128, 127) as i8;
         }
     }
 

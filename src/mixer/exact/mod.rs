@@ -23,7 +23,7 @@ const MAX_SAMPLES: usize = MixRate::MAX_SAMPLES_PER_FRAME;
 pub struct ExactMixer {
     bus: Bus,
     filter: gax2::Lowpass,
-    epoch: Option<u32>,
+    epoch: u32,
     music: Vec<i8>,
     effects: Option<Vec<i8>>,
 }
@@ -87,19 +87,18 @@ impl ExactMixer {
     /// A mixer for `engine`'s frames, on the fastest instructions that this processor has.
     ///
     /// # Errors
-    /// If the variable `GAXDECK_KERNEL` is set to anything but `scalar`, `portable` or, where the
-    /// processor has it, `avx2`. All give the same bytes.
+    /// None arise today.
     pub fn new(engine: &Engine) -> Result<Self> {
         let fetcher = Fetcher::new(Instructions::chosen().kernel());
         Ok(Self {
             bus: Bus {
                 sums: Box::new(Aligned([0; MAX_SAMPLES])),
                 fetcher,
-                delay: DelayLine::default(),
+                delay: DelayLine::new(engine.reverb_len()),
                 stem: None,
             },
             filter: gax2::Lowpass::default(),
-            epoch: None,
+            epoch: engine.epoch(),
             music: vec![0; engine.rate().samples_per_frame()],
             effects: engine.fx_rate().map(|rate| vec![0; rate.samples_per_frame()]),
         })
@@ -110,7 +109,12 @@ impl ExactMixer {
         self.bus.stem = Some(stem);
     }
 
-    /// Mixes one frame. It allocates only for the first frame after the driver has started up.
+    /// The bytes in a frame of the first stream, and of the second if there is one.
+    pub(crate) fn frame_lens(&self) -> (usize, Option<usize>) {
+        (self.music.len(), self.effects.as_ref().map(Vec::len))
+    }
+
+    /// Mixes one frame. It allocates only when the driver has started up again.
     ///
     /// # Panics
     /// If the frame's engine has other rates than the one that this mixer was made for.
@@ -118,7 +122,8 @@ impl ExactMixer {
         let samples = |rate: MixRate| rate.samples_per_frame();
         assert_eq!(self.music.len(), samples(frame.engine().rate()), "another engine's frame");
         assert_eq!(self.effects.as_ref().map(Vec::len), frame.engine().fx_rate().map(samples));
-        if self.epoch.replace(frame.epoch()) != Some(frame.epoch()) {
+        if self.epoch != frame.epoch() {
+            self.epoch = frame.epoch();
             self.bus.delay = DelayLine::new(frame.reverb_len());
             self.bus.sums.0.fill(0);
             self.filter = gax2::Lowpass::default();
@@ -126,9 +131,17 @@ impl ExactMixer {
         match frame.engine().generation() {
             _ if frame.is_paused() => {
                 self.music.fill(0);
-                self.effects.iter_mut().for_each(|effects| effects.fill(0));
+                if let Some(effects) = &mut self.effects {
+                    effects.fill(0);
+                }
             }
-            Generation::Gax2 => gax2::mix(frame, &mut self.bus, &mut self.filter, &mut self.music),
+            Generation::Gax2 => gax2::mix(
+                frame,
+                &mut self.bus,
+                &mut self.filter,
+                &mut self.music,
+                self.effects.as_deref_mut(),
+            ),
             Generation::Gax3 => {
                 gax3::mix(frame, &mut self.bus, &mut self.music, self.effects.as_deref_mut())
             }

@@ -3,23 +3,24 @@
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
-use super::kernel::{Branch, PHASES, POINTS, Phase, Phases, TAPS};
+use crate::mixer::float::design::{kaiser, phases};
+use crate::mixer::float::{Branch, POINTS, Phases, TAPS};
 
-pub(super) static FILTERS: LazyLock<Filters> = LazyLock::new(Filters::design);
+pub(in crate::mixer) static FILTERS: LazyLock<Filters> = LazyLock::new(Filters::design);
 
 /// In radians per sample: where the interpolator is exact. It is within -82 dB of that up to a
 /// fifth of its rate, which is 0.4 of the sample's, and best in the bass.
 const EXACT_AT: [f64; POINTS / 2] = [0.01, 0.62, 1.02, 1.24];
 
 #[derive(Debug)]
-pub(super) struct Filters {
+pub(in crate::mixer) struct Filters {
     /// Gives the value halfway between two bytes. Flat to 0.41 of their rate.
-    pub(super) midpoint: [Branch; 1],
+    pub(in crate::mixer) midpoint: [Branch; 1],
     /// Halves the rate, for even and for odd samples. Flat to 0.32 of the new rate, closed at 0.49.
-    pub(super) halving: [[Branch; 1]; 2],
+    pub(in crate::mixer) halving: [[Branch; 1]; 2],
     /// The same with a steeper edge: flat to 0.41, closed at 0.5.
-    pub(super) output: [[Branch; 2]; 2],
-    pub(super) interpolator: Phases,
+    pub(in crate::mixer) output: [[Branch; 2]; 2],
+    pub(in crate::mixer) interpolator: Phases,
 }
 
 impl Filters {
@@ -28,11 +29,7 @@ impl Filters {
             midpoint: [low_pass::<1>(0.5, 9.5, 0.5)[0]],
             halving: decimator(0.395),
             output: decimator(0.453),
-            interpolator: std::array::from_fn(|phase| {
-                let [base, next] = [phase, phase + 1].map(|it| weights(it as f64 / PHASES as f64));
-                let slope = std::array::from_fn(|point| (next[point] - base[point]) as f32);
-                Phase { base: base.map(|weight| weight as f32), slope }
-            }),
+            interpolator: phases(weights),
         }
     }
 }
@@ -48,19 +45,10 @@ fn low_pass<const N: usize>(cutoff: f64, beta: f64, fraction: f64) -> [Branch; N
     let half = (N * TAPS / 2) as f64;
     let tap = |index: usize| {
         let time = index as f64 - (half - 1.0 + fraction);
-        let window = bessel_i0(beta * (1.0 - (time / half).powi(2)).sqrt());
-        window * (2.0 * PI * cutoff * time).sin() / time
+        kaiser(beta, time / half) * (2.0 * PI * cutoff * time).sin() / time
     };
     let sum: f64 = (0..N * TAPS).map(tap).sum();
     std::array::from_fn(|part| std::array::from_fn(|index| (tap(part * TAPS + index) / sum) as f32))
-}
-
-fn bessel_i0(x: f64) -> f64 {
-    let terms = (1..32).scan(1.0, |term, k| {
-        *term *= (x / f64::from(2 * k)).powi(2);
-        Some(*term)
-    });
-    1.0 + terms.sum::<f64>()
 }
 
 /// The weights that give the value `fraction` after the last point of the first half.

@@ -8,9 +8,9 @@
 
 use super::Interpolation;
 use super::filters::FILTERS;
-use super::kernel::{BLOCK, Branch, Kernel, ONE, POINTS, TAPS};
 use super::voice::Voice;
 use crate::gax::trimmed;
+use crate::mixer::float::{BLOCK, Branch, Kernel, ONE, POINTS, TAPS};
 
 /// In bytes per output sample. A doubled tape holds sound up to 0.6 of its own rate.
 const MAX_DIRECT_SPEED: f64 = 0.5 / 0.6;

@@ -1,9 +1,7 @@
 //! A frame of stereo sound, and where each voice stands in it.
 
 use crate::engine::VoiceId;
-
-/// The gains into the left and the right side.
-pub(super) type Pan = [f32; 2];
+use crate::mixer::float::Pan;
 
 /// How far from the middle each pair of channels stands at full width. Low channels tend to carry
 /// the tune and the bass, so the first pair is not the widest.

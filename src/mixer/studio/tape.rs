@@ -86,6 +86,11 @@ impl Tape {
         (tape, place)
     }
 
+    /// Whether a voice is on a ping-pong loop.
+    pub(super) fn turns_back(sounding: &Sounding) -> bool {
+        matches!(Course::of(sounding), Course::PingPong { .. })
+    }
+
     fn origin(sounding: &Sounding, bank: &Bank) -> i64 {
         i64::from(sounding.sample.address.0) - i64::from(bank.image.base().0)
     }

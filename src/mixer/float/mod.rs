@@ -1,10 +1,10 @@
-//! The studio mixer's inner loops, in two forms that agree within rounding.
+//! The floating-point inner loops of the studio mixer and the resampler, in two forms that agree within rounding.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+pub(super) mod design;
 mod portable;
 
-use super::stereo::Pan;
 use crate::mixer::kernel::Instructions;
 
 /// The outputs of a convolution that are made in one go.
@@ -21,6 +21,8 @@ pub(super) const ONE: u64 = 1 << 32;
 /// One phase, as a position.
 const PHASE: u32 = (ONE >> PHASE_BITS) as u32;
 
+/// The gains into the left and the right side.
+pub(super) type Pan = [f32; 2];
 pub(super) type Branch = [f32; TAPS];
 pub(super) type Phases = [Phase; PHASES];
 
@@ -32,7 +34,7 @@ pub(super) struct Phase {
     pub(super) slope: [f32; POINTS],
 }
 
-/// The loops that take nearly all of the studio mixer's time. Each panics if an input is too short.
+/// The loops that take nearly all of their time. Each panics if an input is too short.
 pub(super) trait Kernel: Sync + std::fmt::Debug {
     /// Turns stored bytes into samples of full scale 1.
     fn decode(&self, bytes: &[u8], silence: u8, out: &mut [f32]);
@@ -50,7 +52,7 @@ pub(super) trait Kernel: Sync + std::fmt::Debug {
     fn add(&self, voice: &[f32], gains: Pan, sides: [&mut [f32]; 2]);
 }
 
-pub(super) fn for_instructions(instructions: Instructions) -> &'static dyn Kernel {
+pub(super) fn kernel(instructions: Instructions) -> &'static dyn Kernel {
     match instructions {
         Instructions::Scalar | Instructions::Portable => &portable::Portable,
         #[cfg(target_arch = "x86_64")]
@@ -65,7 +67,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::{Config, RngSeed};
 
-    use super::super::filters::FILTERS;
+    use super::super::studio::filters::FILTERS;
     use super::*;
 
     /// Every loop in turn, each on what the one before made.
@@ -91,7 +93,7 @@ mod tests {
             step in 0..5 * ONE,
         ) {
             let expected = run(&portable::Portable, &bytes, silence, position, step);
-            for kernel in Instructions::available().into_iter().map(for_instructions) {
+            for kernel in Instructions::available().into_iter().map(kernel) {
                 let found = run(kernel, &bytes, silence, position, step);
                 let error = found.iter().zip(&expected).map(|(a, b)| (a - b).abs());
                 prop_assert!(error.fold(0.0, f32::max) < 2e-6, "{:?}", kernel);

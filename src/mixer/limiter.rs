@@ -1,16 +1,16 @@
-//! A look-ahead limiter, where the driver would clip. Below its ceiling it is only a delay.
+//! A look-ahead limiter, so that nothing clips. Below its ceiling it is only a delay.
 //!
 //! It decides on a gain for each block of a third of a millisecond, and draws lines between them.
 //! A lone peak, such as a drum's, gets a dip of a few milliseconds, which costs little more loudness
 //! than clipping does. Peaks that keep coming draw a slow gain down, so that a loud note is turned
 //! down as a whole and not distorted.
 
-use super::stereo::Stereo;
+use std::ops::Range;
 
 /// Just under full scale, with room for dither.
 const CEILING: f32 = 0.995;
 const BLOCKS_PER_SECOND: u32 = 3000;
-const MAX_BLOCK_LEN: usize = super::RATES_HZ.end().div_ceil(BLOCKS_PER_SECOND) as usize;
+const MAX_BLOCK_LEN: usize = super::studio::RATES_HZ.end().div_ceil(BLOCKS_PER_SECOND) as usize;
 /// How the gain eases down before a peak: a window over as many blocks, which sums to 1.
 const ATTACK: [f32; 6] = [0.0625, 0.1875, 0.25, 0.25, 0.1875, 0.0625];
 /// The blocks by which the sound is delayed, and for which a peak holds the quick gain down.
@@ -34,8 +34,12 @@ static STEPS: [f32; MAX_BLOCK_LEN] = {
     steps
 };
 
+/// For `N` channels, which share one gain.
 #[derive(Debug, Clone)]
-pub(super) struct Limiter {
+pub(crate) struct Limiter<const N: usize> {
+    /// What the sound is multiplied by, and the peak that this brings to the ceiling.
+    drive: f32,
+    threshold: f32,
     block_len: usize,
     /// The samples of the present block so far, and their peak.
     filled: usize,
@@ -55,14 +59,17 @@ pub(super) struct Limiter {
     gains: Vec<f32>,
     decided: usize,
     /// The sound that is on its way out, and room for a frame after it.
-    delayed: [Vec<f32>; 2],
+    delayed: [Vec<f32>; N],
 }
 
-impl Limiter {
-    pub(super) fn new(rate_hz: u32, longest_frame: usize) -> Self {
+impl<const N: usize> Limiter<N> {
+    /// It multiplies the sound by `drive`, which is above 0, wherever that stays below the ceiling.
+    pub(crate) fn new(rate_hz: u32, longest_frame: usize, drive: f32) -> Self {
         let block_len = rate_hz.div_ceil(BLOCKS_PER_SECOND) as usize;
         let room = longest_frame + LOOK_AHEAD * block_len;
         Self {
+            drive,
+            threshold: CEILING / drive,
             block_len,
             filled: 0,
             peak: 0.0,
@@ -75,45 +82,79 @@ impl Limiter {
             is_idle: true,
             gains: vec![1.0; longest_frame + block_len],
             decided: block_len,
-            delayed: [vec![0.0; room], vec![0.0; room]],
+            delayed: std::array::from_fn(|_| vec![0.0; room]),
         }
     }
 
     /// Lays the blocks as if it had run from sample 0, so that a seek gives the same sound.
-    pub(super) fn start_at(&mut self, sample: u64) {
+    pub(crate) fn start_at(&mut self, sample: u64) {
         self.filled = (sample % self.block_len as u64) as usize;
         self.decided = self.block_len - self.filled;
     }
 
-    pub(super) fn latency(&self) -> usize {
+    pub(crate) fn latency(&self) -> usize {
         LOOK_AHEAD * self.block_len
     }
 
-    /// Interleaves `part` into `out`, delayed, and at the gain that keeps `whole` below the ceiling.
-    pub(super) fn run(&mut self, whole: &Stereo, part: &Stereo, out: &mut [f32]) {
-        let (len, latency) = (whole.len(), self.latency());
-        self.listen(whole);
-        for (delayed, side) in self.delayed.iter_mut().zip(part.sides()) {
+    /// Interleaves `sound` into `out`, delayed, and at a gain that keeps it below the ceiling. If it
+    /// is a stem, that gain does the same for the `whole` mix.
+    pub(crate) fn run(&mut self, sound: [&[f32]; N], whole: Option<[&[f32]; N]>, out: &mut [f32]) {
+        let (len, latency) = (sound[0].len(), self.latency());
+        for (delayed, side) in self.delayed.iter_mut().zip(sound) {
             delayed[latency..][..len].copy_from_slice(side);
         }
-        let sound = self.delayed[0].iter().zip(&self.delayed[1]).zip(&self.gains[..len]);
-        for (pair, ((left, right), gain)) in out.as_chunks_mut().0.iter_mut().zip(sound) {
-            *pair = [left * gain, right * gain];
+        let peak_in = |range: Range<usize>| {
+            let sides = sound.iter().chain(whole.iter().flatten());
+            sides.map(|side| peak(&side[range.clone()])).fold(0.0, larger)
+        };
+        let out = &mut out.as_chunks_mut::<N>().0[..len];
+        if self.is_at_rest() && peak_in(0..len) <= self.threshold {
+            self.pass(out);
+        } else {
+            self.listen(len, peak_in);
+            self.limit(out);
         }
-        self.delayed.iter_mut().for_each(|side| side.copy_within(len..len + latency, 0));
-        self.gains.copy_within(len..self.decided, 0);
-        self.decided -= len;
+        for side in &mut self.delayed {
+            side.copy_within(len..len + latency, 0);
+        }
     }
 
-    fn listen(&mut self, whole: &Stereo) {
-        let [left, right] = whole.sides();
+    fn is_at_rest(&self) -> bool {
+        self.is_idle
+            && self.peak <= self.threshold
+            && self.gains[..self.decided].iter().all(|&gain| gain == 1.0)
+    }
+
+    /// The short way for a frame that needs no limiting.
+    fn pass(&mut self, out: &mut [[f32; N]]) {
+        let (sides, drive) = (self.delayed.each_ref().map(|side| &side[..out.len()]), self.drive);
+        for (index, values) in out.iter_mut().enumerate() {
+            *values = std::array::from_fn(|side| sides[side][index] * drive);
+        }
+        self.start_at((self.filled + out.len()) as u64);
+        self.gains[..self.decided].fill(1.0);
+    }
+
+    fn limit(&mut self, out: &mut [[f32; N]]) {
+        let (sides, drive) = (self.delayed.each_ref().map(|side| &side[..out.len()]), self.drive);
+        let gains = &self.gains[..out.len()];
+        for (index, values) in out.iter_mut().enumerate() {
+            // The clamp takes off only what rounding has added.
+            *values = std::array::from_fn(|side| {
+                (sides[side][index] * gains[index] * drive).clamp(-CEILING, CEILING)
+            });
+        }
+        self.gains.copy_within(out.len()..self.decided, 0);
+        self.decided -= out.len();
+    }
+
+    fn listen(&mut self, len: usize, peak_in: impl Fn(Range<usize>) -> f32) {
         let mut done = 0;
-        while done < left.len() {
-            let piece = done..left.len().min(done + self.block_len - self.filled);
-            let sides = [left, right].map(|side| peak(&side[piece.clone()]));
-            self.peak = sides.into_iter().fold(self.peak, larger);
-            self.filled += piece.len();
-            done = piece.end;
+        while done < len {
+            let end = len.min(done + self.block_len - self.filled);
+            self.peak = larger(self.peak, peak_in(done..end));
+            self.filled += end - done;
+            done = end;
             if self.filled == self.block_len {
                 self.end_block();
             }
@@ -123,13 +164,14 @@ impl Limiter {
     fn end_block(&mut self) {
         let latest = std::mem::take(&mut self.peak);
         let range = self.decided..self.decided + self.block_len;
-        (self.filled, self.decided) = (0, range.end);
-        if latest <= CEILING && self.is_idle {
+        self.filled = 0;
+        self.decided = range.end;
+        if latest <= self.threshold && self.is_idle {
             return self.gains[range].fill(1.0);
         }
-        let next = self.next_gain(latest);
-        let last = std::mem::replace(&mut self.gain, next);
-        let slope = (next - last) / range.len() as f32;
+        let last = self.gain;
+        self.gain = self.next_gain(latest);
+        let slope = (self.gain - last) / range.len() as f32;
         for (gain, step) in self.gains[range].iter_mut().zip(&STEPS) {
             *gain = last + slope * step;
         }
@@ -139,7 +181,8 @@ impl Limiter {
         self.peaks[self.cursor] = latest_peak;
         self.cursor = (self.cursor + 1) % HOLD;
         push(&mut self.ahead, latest_peak);
-        let allowed = |peak: f32| CEILING / larger(peak, CEILING);
+        let threshold = self.threshold;
+        let allowed = |peak: f32| threshold / larger(peak, threshold);
         let approach = |gain: f32, goal: f32, share: f32| {
             if (goal - gain).abs() < NEGLIGIBLE { goal } else { gain + (goal - gain) * share }
         };
@@ -162,11 +205,12 @@ fn larger(a: f32, b: f32) -> f32 {
 
 #[inline]
 fn peak(samples: &[f32]) -> f32 {
-    let (groups, rest) = samples.as_chunks::<4>();
-    let lanes = groups.iter().fold([0.0; 4], |lanes, group| {
+    let (groups, rest) = samples.as_chunks::<8>();
+    let lanes = groups.iter().fold([0.0; 8], |lanes, group| {
         std::array::from_fn(|lane| larger(lanes[lane], group[lane].abs()))
     });
-    let top = larger(larger(lanes[0], lanes[2]), larger(lanes[1], lanes[3]));
+    let pairs: [f32; 4] = std::array::from_fn(|lane| larger(lanes[lane], lanes[lane + 4]));
+    let top = larger(larger(pairs[0], pairs[2]), larger(pairs[1], pairs[3]));
     rest.iter().map(|sample| sample.abs()).fold(top, larger)
 }
 
