@@ -1,50 +1,97 @@
 //! A game's songs as an album: their recordings, their file names and a playlist.
 
-use std::fmt::Write;
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
 use crate::export::audio::{Metadata, Recording};
-use crate::game::{Game, Track};
-use crate::render::{Ending, Length, RenderOptions};
-use crate::text::{self, printable};
+use crate::game::{Container, Game, Tags, Track};
+use crate::render::{Ending, Length, RenderOptions, SharedCartridge};
+use crate::text::printable;
 
 /// A song with its tags, to be written or played.
 ///
-/// A minigsf's `volume` applies, and so do its `length` and `fade` unless `options` have a length
-/// or an ending of their own.
+/// A minigsf's `volume` applies. The length and the fade are those of `options` if it has its own,
+/// else the profile's for the song, else the minigsf's.
 pub fn recording(game: &Game, track: &Track, options: &RenderOptions) -> Recording {
     let mut recording = Recording::new(track.setup(), options.clone());
-    let album = track.tags().and_then(|tags| tags.get("game")).unwrap_or(game.name());
-    recording.metadata = Metadata {
-        title: track.title.clone(),
-        artist: track.artist.clone(),
-        album: album.to_owned(),
-        track: Some(track.number),
-        ..Metadata::default()
-    };
+    recording.metadata = metadata(game, track);
     recording.origin = Some(format!("{}, song {}", game.location().display(), track.number));
-    let Some(tags) = track.tags() else { return recording };
-    let options = &mut recording.options;
-    options.gain *= tags.volume() as f32;
-    let has_own_end = options.length.is_some() || options.ending != Ending::Auto;
-    if let Some(length) = tags.length().filter(|length| !length.is_zero() && !has_own_end) {
-        let fade = options.fade.unwrap_or(tags.fade());
-        options.fade = Some(fade);
-        options.length =
-            Some(Length::Time(length.saturating_add(fade).saturating_sub(options.start)));
+    if let Some(tags) = track.tags() {
+        recording.options.gain *= tags.volume() as f32;
     }
+    recording.options.cartridge = Some(SharedCartridge::new(track.cartridge.clone()));
+    set_ending(&mut recording.options, track);
     recording
 }
 
-/// A pattern for file names, such as `{number} {title}`.
+fn set_ending(options: &mut RenderOptions, track: &Track) {
+    if options.length.is_some() || !matches!(options.ending, Ending::Auto | Ending::Fade) {
+        return;
+    }
+    let settings = &track.settings;
+    let tagged_length = track.tags().and_then(Tags::length).filter(|length| !length.is_zero());
+    let tagged_fade = track.tags().map(Tags::fade).filter(|fade| !fade.is_zero());
+    options.fade = options.fade.or(settings.fade).or(tagged_fade);
+    if options.ending != Ending::Auto {
+        return;
+    }
+    let whole_length = if let Some(length) = settings.length {
+        length
+    } else if let Some(loops) = settings.loops {
+        options.loops = loops.get().into();
+        options.ending = Ending::Fade;
+        return;
+    } else if let Some(length) = tagged_length {
+        // A minigsf's fade comes after its length, and is none unless it says so.
+        length.saturating_add(*options.fade.get_or_insert_default())
+    } else {
+        return;
+    };
+    options.length = Some(Length::Time(whole_length.saturating_sub(options.start)));
+}
+
+/// The minigsf's tags, under the profile's for the game and then for the song.
+fn metadata(game: &Game, track: &Track) -> Metadata {
+    let mut metadata = Metadata::default();
+    for key in Metadata::KEYS {
+        if let Some(value) = track.tags().and_then(|tags| tags.text(key)) {
+            // Rippers write all sorts of things, and a disc that is no number is no loss.
+            let _ = metadata.set(key, value);
+        }
+    }
+    metadata.album = game.name().into();
+    for (key, value) in game.profile().tags().0.iter().chain(&track.settings.tags.0) {
+        // `unusable_tags` tells of these.
+        let _ = metadata.set(key, value);
+    }
+    metadata.title.clone_from(&track.title);
+    metadata.artist.clone_from(&track.artist);
+    metadata.track = Some(track.place);
+    // A lone GSF file knows its place, but not how many others its set has.
+    if game.container() != Container::Gsf {
+        metadata.track_total = if track.is_hidden { None } else { Some(game.album().len()) };
+    }
+    metadata
+}
+
+/// What is wrong with the tags that the game's profile gives.
+pub(crate) fn unusable_tags(game: &Game) -> BTreeSet<String> {
+    let of_songs = game.tracks().iter().flat_map(|track| &track.settings.tags.0);
+    let tags = game.profile().tags().0.iter().chain(of_songs);
+    let errors = tags.filter_map(|(key, value)| Metadata::default().set(key, value).err());
+    errors.map(|error| error.during("a tag of the profile is left out").to_string()).collect()
+}
+
+/// A pattern for file names, such as `{track} {title}`.
 ///
-/// It may hold `{number}`, `{game_number}`, `{title}`, `{artist}`, `{game}` and `{address}`.
+/// It may hold `{track}`, `{number}`, `{game_number}`, `{title}`, `{artist}`, `{game}` and `{address}`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct NameTemplate(Vec<(String, Option<Field>)>);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Field {
+    Track,
     Number,
     GameNumber,
     Title,
@@ -53,7 +100,8 @@ enum Field {
     Address,
 }
 
-const FIELDS: [(&str, Field); 6] = [
+const FIELDS: [(&str, Field); 7] = [
+    ("track", Field::Track),
     ("number", Field::Number),
     ("game_number", Field::GameNumber),
     ("title", Field::Title),
@@ -64,7 +112,7 @@ const FIELDS: [(&str, Field); 6] = [
 
 impl Default for NameTemplate {
     fn default() -> Self {
-        Self(vec![(String::new(), Some(Field::Number)), (" ".into(), Some(Field::Title))])
+        Self(vec![(String::new(), Some(Field::Track)), (" ".into(), Some(Field::Title))])
     }
 }
 
@@ -92,15 +140,15 @@ impl FromStr for NameTemplate {
 impl NameTemplate {
     /// The name for one song. Pass it through [`FileNames`](crate::text::FileNames) before use.
     pub fn fill(&self, game: &Game, track: &Track) -> String {
-        let width = game.tracks().len().to_string().len().max(2);
+        let width = game.album().len().to_string().len().max(2);
         let value = |field| match field {
+            Field::Track => format!("{:0width$}", track.place),
             Field::Number => format!("{:0width$}", track.number),
             Field::GameNumber => match track.game_numbers.first() {
                 Some(number) => format!("{number:0width$}"),
                 None if game.has_game_numbers() => "unused".into(),
                 None => "unknown".into(),
             },
-            Field::Title if self.has_a_number() => unnumbered_title(track).to_owned(),
             Field::Title => track.title.clone(),
             Field::Artist => track.artist.clone(),
             Field::Game => game.name().to_owned(),
@@ -111,32 +159,16 @@ impl NameTemplate {
             .map(|(text, field)| format!("{text}{}", field.map(value).unwrap_or_default()))
             .collect()
     }
-
-    fn has_a_number(&self) -> bool {
-        self.0.iter().any(|(_, field)| matches!(field, Some(Field::Number | Field::GameNumber)))
-    }
-}
-
-/// The title, less the `02 ` or `102 - ` of one that was taken from a numbered minigsf's name.
-fn unnumbered_title(track: &Track) -> &str {
-    let title = &*track.title;
-    let stem = track.rip.as_ref().and_then(|rip| rip.file_name.file_stem());
-    let is_file_name = stem.is_some_and(|stem| text::decode(stem.as_encoded_bytes()) == title);
-    let rest = title.trim_start_matches(|c: char| c.is_ascii_digit());
-    let name = rest.trim_start_matches([' ', '-', '.', '_']);
-    let is_numbered = matches!(title.len() - rest.len(), 2 | 3) && name != rest && !name.is_empty();
-    if is_file_name && is_numbered { name } else { title }
 }
 
 /// An `.m3u8` playlist of files that lie beside it, each given by name, tags and seconds.
 pub fn playlist<'a>(files: impl IntoIterator<Item = (&'a str, &'a Metadata, f64)>) -> String {
-    files.into_iter().fold("#EXTM3U\n".to_owned(), |mut text, (name, metadata, seconds)| {
-        let Metadata { title, artist, .. } = metadata;
+    let mut text = "#EXTM3U\n".to_owned();
+    for (name, Metadata { title, artist, .. }, seconds) in files {
         let label = if artist.is_empty() { title.clone() } else { format!("{artist} - {title}") };
         // A line that starts with `#` would be a comment.
         let here = if name.starts_with('#') { "./" } else { "" };
-        let _ =
-            writeln!(text, "#EXTINF:{seconds:.0},{}\n{here}{}", printable(&label), printable(name));
-        text
-    })
+        text += &format!("#EXTINF:{seconds:.0},{}\n{here}{}\n", printable(&label), printable(name));
+    }
+    text
 }

@@ -1,14 +1,16 @@
-//! The arguments that say which file to open, how, and which of its songs is meant.
+//! The arguments that say which files to open, how, and which of their songs are meant.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-
-use crate::engine::Timing;
-use crate::game::{Game, Games, OpenOptions, Selector, Track};
-use crate::gax::Driver;
-use crate::{ErrorKind, Result};
+use std::str::FromStr;
 
 use super::outcome::{Failure, Outcome};
 use super::print;
+use crate::app::open::{self, Album, Found};
+pub(crate) use crate::game::SongOrder;
+use crate::game::{Game, Games, OpenOptions, Selector, Track};
+use crate::gax::Driver;
+use crate::{Error, ErrorKind, Result, album, gax};
 
 #[derive(Debug, Clone, clap::Args)]
 pub(crate) struct OpenArgs {
@@ -28,65 +30,148 @@ pub(crate) struct OpenArgs {
 
 impl OpenArgs {
     pub(crate) fn options(&self) -> OpenOptions {
-        let mut options = OpenOptions::default();
-        options.member.clone_from(&self.member);
-        options.driver.clone_from(&self.driver);
-        options.fx_file.clone_from(&self.fx_file);
-        options.profile.clone_from(&self.profile);
-        options.profiles = crate::app::profiles::load();
-        options
+        OpenOptions {
+            member: self.member.clone(),
+            driver: self.driver.clone(),
+            fx_file: self.fx_file.clone(),
+            profile: self.profile.clone(),
+            profiles: crate::app::profiles::load(),
+            ..OpenOptions::default()
+        }
     }
 
     /// Opens the one game at `file`, and prints its warnings.
     pub(crate) fn open(&self, file: &Path) -> Result<Game> {
-        Game::open(file, &self.options()).inspect(print_warnings)
+        open::one(&[file.into()], &self.options()).inspect(print_warnings)
     }
 }
 
 #[derive(Debug, Clone, clap::Args)]
 pub(crate) struct Input {
-    /// A ROM, GSF, .gax, archive or folder [default: the built-in demo]
+    /// ROMs, GSFs, archives, folders or playlists, or - for standard input [default: the built-in demo]
     #[arg(default_value = Game::DEMO, hide_default_value = true)]
     pub(crate) file: PathBuf,
+    #[arg(hide = true)]
+    more_files: Vec<PathBuf>,
     #[command(flatten)]
     pub(crate) how: OpenArgs,
 }
 
 impl Input {
-    /// Opens the one game that the file holds, and prints its warnings.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        [std::slice::from_ref(&self.file), &self.more_files].concat()
+    }
+
+    /// Opens the one game that the files hold, and prints its warnings.
     pub(crate) fn open(&self) -> Result<Game> {
-        self.how.open(&self.file)
+        self.open_with(|_| {})
+    }
+
+    pub(crate) fn open_with(&self, change: impl FnOnce(&mut OpenOptions)) -> Result<Game> {
+        let mut options = self.how.options();
+        change(&mut options);
+        open::one(&self.files(), &options).inspect(print_warnings)
+    }
+
+    /// Does `work` for each album, and prints each failure and warning on the way. Files without
+    /// GAX data are no failure unless all are like that.
+    pub(crate) fn each_album(&self, work: impl FnMut(Album) -> Outcome) -> Outcome {
+        self.each_album_with(|_| {}, work)
+    }
+
+    pub(crate) fn each_album_with(
+        &self,
+        change: impl FnOnce(&mut OpenOptions),
+        mut work: impl FnMut(Album) -> Outcome,
+    ) -> Outcome {
+        let mut options = self.how.options();
+        change(&mut options);
+        let mut batch = Batch::default();
+        let mut without_gax = Vec::new();
+        for found in open::albums(&self.files(), &options) {
+            match found {
+                Found::Album(album) => {
+                    batch.warn_of(&album.game);
+                    batch.did(work(*album))?;
+                }
+                Found::NoGaxData(error) => without_gax.push(error),
+                Found::Unread(error) => print::failure(&error),
+                Found::Failed(error) => batch.fail(error)?,
+            }
+        }
+        match &without_gax[..] {
+            [] => {}
+            [only] => print::failure(only),
+            several => print::error(format_args!(
+                "{} files hold no GAX music or effects (`gaxdeck info` lists them)",
+                several.len()
+            )),
+        }
+        batch.outcome()
     }
 
     /// Every game that the file holds, for [`each_game`].
     pub(crate) fn open_all(&self) -> Result<Games> {
-        Game::open_all(&self.file, &self.how.options())
+        Ok(open::games(&self.files(), &self.how.options()))
     }
 }
 
-/// Does `work` for each game, and prints each failure and warning on the way. A file in a folder
-/// or archive that holds no GAX data is mentioned, but is no failure unless all are like it.
+/// How the work on several games is going.
+#[derive(Debug, Default)]
+pub(crate) struct Batch {
+    any_game: bool,
+    any_failure: bool,
+    /// A fault in a profile is the same for every game.
+    profile_warnings: HashSet<String>,
+}
+
+impl Batch {
+    pub(crate) fn warn_of(&mut self, game: &Game) {
+        let is_new = |warning: &&String| {
+            !game.profile().warnings().contains(warning)
+                || self.profile_warnings.insert(warning.to_string())
+        };
+        for warning in game.warnings().iter().filter(is_new).chain(&album::unusable_tags(game)) {
+            print::warning(format_args!("{}: {warning}", game.location().display()));
+        }
+    }
+
+    /// Takes note of how the work on a game ended.
+    pub(crate) fn did(&mut self, outcome: Outcome) -> Outcome {
+        self.any_game = true;
+        self.any_failure |= failed(outcome)?;
+        Ok(())
+    }
+
+    /// Takes note of a file that did not open.
+    pub(crate) fn fail(&mut self, error: Error) -> Outcome {
+        self.any_failure |= failed(Err(error.into()))?;
+        Ok(())
+    }
+
+    pub(crate) fn outcome(self) -> Outcome {
+        if self.any_game && !self.any_failure { Ok(()) } else { Err(Failure::Reported) }
+    }
+}
+
 pub(crate) fn each_game(
     games: impl Iterator<Item = Result<Game>>,
     mut work: impl FnMut(Game) -> Outcome,
 ) -> Outcome {
-    let (mut any_game, mut any_failure) = (false, false);
+    let mut batch = Batch::default();
     for game in games {
-        let outcome = match game {
-            Err(error) if error.kind() == ErrorKind::Unsupported => {
-                print::failure(&error);
-                continue;
-            }
-            Err(error) => Err(error.into()),
+        match game {
             Ok(game) => {
-                any_game = true;
-                print_warnings(&game);
-                work(game)
+                batch.warn_of(&game);
+                batch.did(work(game))?;
             }
-        };
-        any_failure |= failed(outcome)?;
+            Err(error) if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::NoGaxData) => {
+                print::failure(&error);
+            }
+            Err(error) => batch.fail(error)?,
+        }
     }
-    if any_game && !any_failure { Ok(()) } else { Err(Failure::Reported) }
+    batch.outcome()
 }
 
 /// Prints the failure of one step in a batch, and says whether there was one. A failure that
@@ -107,67 +192,114 @@ pub(crate) fn failed(outcome: Outcome) -> Outcome<bool> {
 }
 
 pub(crate) fn print_warnings(game: &Game) {
-    for warning in game.warnings() {
-        print::warning(format_args!("{}: {warning}", game.location().display()));
-    }
+    Batch::default().warn_of(game);
 }
 
 /// At most one of these is given. Its group is called `SongChoice`, for `conflicts_with`.
 #[derive(Debug, Clone, clap::Args)]
 #[group(multiple = false)]
 pub(crate) struct SongChoice {
-    /// The song's number as `info` lists it, or its address (0x...)
-    #[arg(short, long, value_name = "NUMBER")]
-    song: Option<Selector>,
-    /// The song that the game itself calls by this number
-    #[arg(long, value_name = "NUMBER")]
-    game_song: Option<u16>,
+    /// Songs by their numbers in `info`, such as 3 or 1,3-5, or by address (0x...)
+    #[arg(short, long, value_name = "NUMBERS")]
+    song: Option<Songs>,
+    /// Songs by their places in the album, such as 3 or 1,3-5
+    #[arg(long, value_name = "NUMBERS")]
+    track: Option<Numbers>,
+    /// Songs by the numbers that the game itself calls them
+    #[arg(long, value_name = "NUMBERS")]
+    game_song: Option<Numbers>,
     /// The song's title, or a part of it
     #[arg(long, value_name = "NAME")]
     title: Option<String>,
 }
 
 impl SongChoice {
-    /// The song that the user or the file chose, if either did.
+    fn selectors(&self) -> Vec<Selector> {
+        if let Some(Songs(selectors)) = &self.song {
+            selectors.clone()
+        } else if let Some(Numbers(places)) = &self.track {
+            places.iter().map(|&place| Selector::Place(place.into())).collect()
+        } else if let Some(Numbers(numbers)) = &self.game_song {
+            numbers.iter().copied().map(Selector::GameNumber).collect()
+        } else {
+            self.title.iter().cloned().map(Selector::Title).collect()
+        }
+    }
+
+    pub(crate) fn is_given(&self) -> bool {
+        !self.selectors().is_empty()
+    }
+
+    /// The tracks that the user chose, in that order, or else those that the files select.
+    pub(crate) fn tracks<'a>(&self, game: &'a Game) -> Result<Vec<&'a Track>> {
+        if !self.is_given() {
+            return Ok(game.selection());
+        }
+        let mut tracks: Vec<_> =
+            self.selectors().iter().map(|selector| game.track(selector)).collect::<Result<_>>()?;
+        let mut places = HashSet::new();
+        tracks.retain(|track| places.insert(track.place));
+        Ok(tracks)
+    }
+
+    /// The same for a command that takes no more than one.
     pub(crate) fn chosen<'a>(&self, game: &'a Game) -> Outcome<Option<&'a Track>> {
-        let selector = (self.song.clone())
-            .or(self.game_song.map(Selector::GameNumber))
-            .or(self.title.clone().map(Selector::Title));
-        Ok(selector.map(|selector| game.track(&selector)).transpose()?.or(game.selected()))
+        match self.tracks(game)?[..] {
+            [] => Ok(None),
+            [only] => Ok(Some(only)),
+            ref several => Err(Failure::Usage(format!(
+                "this takes one song, and {} are chosen; choose one with --song",
+                several.len()
+            ))),
+        }
     }
 }
 
-#[derive(Debug, Clone, Copy, clap::ValueEnum)]
-pub(crate) enum SongOrder {
-    /// As they lie in the file
-    Number,
-    /// By the game's own numbers
-    Game,
-    /// By the names of a GSF set's files
-    Minigsf,
-    /// By title, in any case
-    Title,
-    /// The shortest first
-    Length,
+/// A list such as `1,3-5`.
+#[derive(Debug, Clone)]
+struct Numbers(Vec<u16>);
+
+impl FromStr for Numbers {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Self, String> {
+        let number = |digits: &str| {
+            digits.trim().parse::<u16>().map_err(|_| "expected numbers like 3 or 1,3-5".to_owned())
+        };
+        let mut numbers = Vec::new();
+        for part in text.split(',') {
+            let (first, last) = part.split_once(['-', '–']).unwrap_or((part, part));
+            let range = number(first)?..=number(last)?;
+            if range.is_empty() {
+                return Err("expected a range that rises, like 3-5".into());
+            }
+            numbers.extend(range);
+            if numbers.len() > gax::Contents::MAX_SONGS {
+                return Err("expected no more numbers than a game has songs".into());
+            }
+        }
+        Ok(Self(numbers))
+    }
 }
 
-impl SongOrder {
-    /// Songs without a game number or a minigsf come last in those orders.
-    pub(crate) fn tracks(self, game: &Game) -> Vec<&Track> {
-        let mut tracks: Vec<_> = game.tracks().iter().collect();
-        match self {
-            Self::Number => {}
-            Self::Game => {
-                tracks.sort_by_key(|it| (it.game_numbers.is_empty(), it.game_numbers.first()))
+/// A list of numbers, ranges and addresses.
+#[derive(Debug, Clone)]
+struct Songs(Vec<Selector>);
+
+impl FromStr for Songs {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Self, String> {
+        let mut selectors = Vec::new();
+        for part in text.split(',') {
+            if let Ok(selector) = part.parse() {
+                selectors.push(selector);
+                continue;
             }
-            Self::Minigsf => tracks.sort_by_cached_key(|it| {
-                let name =
-                    it.rip.as_ref().map(|rip| rip.file_name.as_os_str().to_ascii_lowercase());
-                (name.is_none(), name)
-            }),
-            Self::Title => tracks.sort_by_cached_key(|it| it.title.to_lowercase()),
-            Self::Length => tracks.sort_by_cached_key(|it| Timing::of(&it.song).frames),
+            let hint = |why| format!("{why}, or an address like 0x08001f54 (--title takes a name)");
+            let Numbers(numbers) = part.parse().map_err(hint)?;
+            selectors.extend(numbers.into_iter().map(|number| Selector::Number(number.into())));
         }
-        tracks
+        Ok(Self(selectors))
     }
 }

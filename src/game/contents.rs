@@ -61,11 +61,19 @@ pub(super) struct Contents {
     pub(super) image: Image,
     pub(super) tracks: Vec<Track>,
     pub(super) fx_banks: Vec<Arc<FxBank>>,
-    /// An index into `tracks`.
-    pub(super) selected: Option<usize>,
+    pub(super) set: Option<SetFacts>,
+    pub(super) warnings: Vec<String>,
+}
+
+/// What GSF files say of their game as a whole.
+pub(super) struct SetFacts {
+    /// The image by which profiles know the set.
+    pub(super) identity: Image,
+    pub(super) tagged_name: Option<String>,
+    pub(super) file_name: String,
+    /// Those of a lone file.
     pub(super) tags: Option<Tags>,
     pub(super) is_trimmed: bool,
-    pub(super) warnings: Vec<String>,
 }
 
 impl Contents {
@@ -73,7 +81,7 @@ impl Contents {
         let driver = options.driver.as_ref();
         match source {
             Source::Raw(image) => Self::of_raw(image, options),
-            Source::Gsf(gsf) => rips::contents(gsf, driver),
+            Source::Gsf(gsf) => rips::contents(*gsf, driver),
             Source::GaxFile(image) => Self::of_gax_files(Container::Gax, vec![Ok(image)], driver),
             Source::Gob(blocks) => Self::of_gax_files(Container::Gob, blocks, driver),
             Source::Object { image, mut symbols } => {
@@ -103,9 +111,7 @@ impl Contents {
             image,
             tracks,
             fx_banks: found.fx_banks,
-            selected: None,
-            tags: None,
-            is_trimmed: false,
+            set: None,
             warnings: found.damaged.iter().map(Error::to_string).collect(),
         }
     }
@@ -122,10 +128,10 @@ impl Contents {
         }
         let is_multiboot = image.base() == Address::MULTIBOOT;
         let container = if is_multiboot { Container::Multiboot } else { Container::Cartridge };
-        match options.allow_silent {
-            true => Ok(Self::maybe_empty(container, found, image)),
-            false => Self::new(container, found, image),
+        if options.allow_silent {
+            return Ok(Self::maybe_empty(container, found, image));
         }
+        Self::new(container, found, image)
     }
 
     /// Each file is an address space of its own. The game's image is the first with songs.
@@ -169,7 +175,9 @@ fn read_listed(image: &Image, reader: &mut Reader<'_>, found: &mut gax::Contents
         }
         let outcome = match reader.fx_bank(address) {
             Ok(bank) => {
-                found.fx_banks.extend(seen.insert(address).then(|| Arc::new(bank)));
+                if seen.insert(address) {
+                    found.fx_banks.push(Arc::new(bank));
+                }
                 Ok(())
             }
             Err(error) if error.kind() == ErrorKind::Limit => Err(error),
@@ -216,10 +224,10 @@ fn nothing_found(container: Container, found: gax::Contents, image: &Image) -> E
             "it holds only a few bytes, as a minigsf does, but no `_lib` tag leads to its music",
         );
     }
-    Error::unsupported(match cartridge::other_driver(image) {
-        _ if matches!(container, Container::Gax | Container::Gob) => {
-            return Error::malformed("the GAX! file lists no song or effect bank");
-        }
+    if matches!(container, Container::Gax | Container::Gob) {
+        return Error::malformed("the GAX! file lists no song or effect bank");
+    }
+    let message = match cartridge::other_driver(image) {
         Some(other) => {
             format!("{NOTHING}, and no GAX banner: it seems to use the {other} sound driver")
         }
@@ -227,5 +235,6 @@ fn nothing_found(container: Container, found: gax::Contents, image: &Image) -> E
             format!("{NOTHING}: it is most likely for Nintendo's MP2K (Sappy) sound driver")
         }
         None => format!("{NOTHING}, and no GAX banner"),
-    })
+    };
+    Error::new(ErrorKind::NoGaxData, message)
 }

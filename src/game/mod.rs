@@ -15,29 +15,39 @@ mod demo;
 mod effects;
 mod games;
 mod open;
+mod order;
+mod params;
 mod rips;
+mod select;
 mod sheet;
 mod sounds;
 mod speech;
 mod track;
+mod warnings;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use contents::Container;
 pub use games::Games;
+pub use order::SongOrder;
+pub use select::Selector;
 pub use sounds::{Scene, Sound, SoundUse, SoundUses};
 pub use speech::Speech;
-pub use track::{Rip, Selector, Track};
+pub use track::{Rip, Track};
 
-use self::open::Opening;
+pub(crate) use self::games::{Item, is_fault, target};
 pub(crate) use self::open::read_profile;
-use crate::error::{Error, Result};
+use self::open::{Opening, Whence};
+pub(crate) use self::params::Origin;
+use self::warnings::Warnings;
+use crate::cartridge::Cartridge;
+use crate::error::Result;
 use crate::gax::{Driver, FxBank};
 use crate::image::{Address, Image};
 use crate::profile::{Profile, Profiles};
-use crate::source::Source;
 pub use crate::source::Tags;
+use crate::source::{File, Source, Target};
 
 /// How to open a file.
 #[derive(Debug, Clone, Default)]
@@ -55,29 +65,31 @@ pub struct OpenOptions {
     pub profile: Option<PathBuf>,
     /// Open an image even if it holds no GAX data, for the sake of what else it holds.
     pub allow_silent: bool,
+    /// Give a playlist's songs in its own order even where it goes back and forth between games,
+    /// by opening a game anew each time that it comes back to it.
+    pub in_playlist_order: bool,
 }
 
 /// The music and effects of one cartridge, GSF set or other container.
 #[derive(Debug, Clone)]
 pub struct Game {
-    path: PathBuf,
-    member: Option<PathBuf>,
+    whence: Whence,
     options: OpenOptions,
     container: Container,
     profile: Profile,
     name: String,
+    /// Without the profile's say.
+    own_name: String,
     code: Option<String>,
     image: Image,
+    cartridge: Cartridge,
     tracks: Vec<Track>,
     fx_banks: Vec<Arc<FxBank>>,
-    /// An index into `tracks`.
-    selected: Option<usize>,
     song_table: Option<Address>,
     song_slots: Vec<(u16, Address)>,
     tags: Option<Tags>,
     is_trimmed: bool,
-    warnings: Vec<String>,
-    unlisted_warnings: usize,
+    warnings: Warnings,
 }
 
 impl Game {
@@ -92,38 +104,69 @@ impl Game {
     /// Opens every game at a path, a few at a time as they are asked for. A GSF set is one game.
     ///
     /// A bad file is an error among the items, and those after it still come. Its kind is
-    /// [`Unsupported`](crate::ErrorKind::Unsupported) if the file is sound but holds no GAX data.
+    /// [`NoGaxData`](crate::ErrorKind::NoGaxData) if the file is sound but holds none, and
+    /// [`Unsupported`](crate::ErrorKind::Unsupported) if it is of a kind that is not read.
     pub fn open_all(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Games> {
         Games::at(path.as_ref(), options)
     }
 
+    /// Opens the one game in a file of any kind that is already in memory. `name` stands for the
+    /// file. `neighbours` is asked for any other that it needs, such as a minigsf's library, by a
+    /// path that starts with the folder of `name`.
+    pub fn from_bytes(
+        name: impl AsRef<Path>,
+        bytes: Vec<u8>,
+        neighbours: impl Fn(&Path) -> Option<Vec<u8>> + Send + Sync + 'static,
+        options: &OpenOptions,
+    ) -> Result<Self> {
+        let name = name.as_ref();
+        let file = File::of_bytes(name, bytes, neighbours);
+        Games::of_targets(&[name.into()], vec![Target::File(file)], options).only()
+    }
+
     /// Opens an image that is already in memory. `name` stands for its file in messages.
     pub fn from_image(name: impl AsRef<Path>, image: Image, options: &OpenOptions) -> Result<Self> {
-        let source = Source::of_image(image);
-        Opening { path: name.as_ref(), member: None, options }.source(source)
+        let whence = Whence::at(name.as_ref(), name.as_ref());
+        Opening { whence, options, songs: &[] }.source(Source::of_image(image))
     }
 
     /// Opens the same game as it is on disk now, with the same options.
     pub fn reopen(&self) -> Result<Self> {
-        Self::open(&self.path, &OpenOptions { member: self.member.clone(), ..self.options.clone() })
+        let Whence { path, member, request, .. } = &self.whence;
+        match request {
+            Some(paths) => Games::of(paths, &self.options).one_at(&self.location()),
+            None => {
+                Self::open(path, &OpenOptions { member: member.clone(), ..self.options.clone() })
+            }
+        }
     }
 
-    /// The file, archive or folder that was opened.
+    /// The file, archive or folder that was opened. Minigsfs that were named go by their library.
     pub fn path(&self) -> &Path {
-        &self.path
+        &self.whence.path
     }
 
     /// The game's place in that archive or folder, as [`OpenOptions::member`] takes it.
     pub fn member(&self) -> Option<&Path> {
-        self.member.as_deref()
+        self.whence.member.as_deref()
     }
 
     /// The path and the member together, for messages.
     pub fn location(&self) -> PathBuf {
-        self.member.as_ref().map_or_else(|| self.path.clone(), |member| self.path.join(member))
+        self.whence.location()
     }
 
-    /// The best name known: the profile's, the tags', the cartridge header's or the file's.
+    /// The path and the member that open it again with the least work.
+    pub(crate) fn origin(&self) -> (PathBuf, Option<PathBuf>) {
+        self.whence.origin.clone()
+    }
+
+    /// The files on disk that it was read from, or its project's folder.
+    pub(crate) fn files(&self) -> &[PathBuf] {
+        &self.whence.files
+    }
+
+    /// The best name known: the profile's, the tags', the file's or the cartridge header's.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -153,25 +196,20 @@ impl Game {
         &self.image
     }
 
-    /// The songs, by number.
+    /// The driver's code in that image.
+    pub fn cartridge(&self) -> &Cartridge {
+        &self.cartridge
+    }
+
+    /// Every track, in the album's order: that of a GSF set's files, else that of the game's own
+    /// numbers, else that of the data. Hidden ones come last.
     pub fn tracks(&self) -> &[Track] {
         &self.tracks
     }
 
-    /// The one song that `selector` means.
-    pub fn track(&self, selector: &Selector) -> Result<&Track> {
-        let found = match selector {
-            Selector::GameNumber(_) if !self.has_game_numbers() => Err(Error::request(
-                "the game's own song numbers are not known; --song takes those that `info` lists",
-            )),
-            _ => selector.find(&self.tracks),
-        };
-        found.map_err(|error| error.in_file(self.location()))
-    }
-
-    /// The song that the file itself selects, as a minigsf does.
-    pub fn selected(&self) -> Option<&Track> {
-        self.tracks.get(self.selected?)
+    /// The tracks that are played in turn: all but the hidden.
+    pub fn album(&self) -> Vec<&Track> {
+        self.tracks.iter().filter(|track| !track.is_hidden).collect()
     }
 
     /// Whether the game's own song numbers are known, so that a song without one is unused.
@@ -198,7 +236,8 @@ impl Game {
         self.options.profiles = profiles;
         self.options.profile = chosen;
         self.profile = self.options.profile_of(self.profile.subject().clone())?;
-        self.name_tracks();
+        // A song table that cannot be read was warned of when the game was opened.
+        let _ = self.apply_profile();
         Ok(())
     }
 
@@ -214,7 +253,7 @@ impl Game {
 
     /// The tags, if this is a single GSF file.
     pub fn tags(&self) -> Option<&Tags> {
-        self.tags.as_ref().filter(|_| self.container == Container::Gsf)
+        self.tags.as_ref()
     }
 
     /// Whether this is a GSF rip in which every byte that its songs never read was zeroed. Its
@@ -225,6 +264,6 @@ impl Game {
 
     /// What the user should know: what was guessed, and what could not be read in any song or bank.
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        self.warnings.listed()
     }
 }

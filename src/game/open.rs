@@ -1,40 +1,116 @@
 //! From a source to a game: the user's options, and then the profile.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::contents::{self, Container, Contents};
+use super::warnings::Warnings;
 use super::{Game, OpenOptions, Track};
-use crate::a2m;
-use crate::engine::Params;
+use crate::cartridge::{Cartridge, EntryPoints};
 use crate::error::{Error, Result};
 use crate::gax::{Driver, Song};
 use crate::image::Image;
-use crate::profile::{Layer, Profile, Profiles, Subject};
+use crate::profile::{Layer, Profile, Subject};
 use crate::project::{PackOptions, Project};
-use crate::source::{Source, cartridge};
-use crate::{files, text};
+use crate::source::gsf::{Scope, Set};
+use crate::source::{File, Source, names};
+use crate::{a2m, files, header, text};
 
-/// A badly damaged file would otherwise bury the result.
-const MAX_WARNINGS: usize = 20;
 /// The most rows in all channels of all songs, each of which is read to find the songs' lengths.
 /// A large soundtrack has a few million.
 const MAX_TOTAL_ROWS: usize = 500_000_000;
 
-/// Where a game comes from, and how it is to be opened.
-#[derive(Clone, Copy)]
+/// Where a game comes from.
+#[derive(Debug, Clone)]
+pub(super) struct Whence {
+    pub(super) path: PathBuf,
+    pub(super) member: Option<PathBuf>,
+    /// See [`Game::origin`].
+    pub(super) origin: (PathBuf, Option<PathBuf>),
+    pub(super) files: Vec<PathBuf>,
+    /// All that the user named, if the game depends on more of it than its own path.
+    pub(super) request: Option<Arc<[PathBuf]>>,
+    /// Whether its path says nothing about it, as that of a pipe does not.
+    is_nameless: bool,
+}
+
+impl Whence {
+    /// What lies at `location`, which is `root` or in it.
+    pub(super) fn at(root: &Path, location: &Path) -> Self {
+        let (path, member) = split(root, location);
+        let origin = (location.into(), None);
+        Self { path, member, origin, files: Vec::new(), request: None, is_nameless: false }
+    }
+
+    pub(super) fn of_file(root: &Path, file: &File) -> Self {
+        let mut whence = Self::at(root, file.location());
+        whence.origin = split(file.outermost(), file.location());
+        if file.is_in_memory() {
+            whence.is_nameless = file.location().extension().is_none();
+        } else {
+            whence.files.push(file.outermost().into());
+        }
+        whence
+    }
+
+    pub(super) fn of_set(root: &Path, set: &Set) -> Self {
+        let files = set.files();
+        let mut whence = Self::of_file(root, files[0]);
+        whence.files = files.iter().map(|file| file.outermost().to_owned()).collect();
+        whence.files.dedup();
+        if set.scope() == Scope::Alone {
+            return whence;
+        }
+        let location = set.location();
+        let (path, member) = split(root, location);
+        let is_in_archive = files[0].outermost() != files[0].location();
+        let (holder, mut inner) =
+            split(if is_in_archive { files[0].outermost() } else { set.folder() }, location);
+        if inner.as_ref().is_some_and(|it| it.components().any(|it| it == Component::ParentDir)) {
+            inner = location.file_name().map(PathBuf::from);
+        }
+        let holder = if holder.as_os_str().is_empty() { ".".into() } else { holder };
+        Self { path, member, origin: (holder, inner), ..whence }
+    }
+
+    pub(super) fn location(&self) -> PathBuf {
+        self.member.as_ref().map_or_else(|| self.path.clone(), |member| self.path.join(member))
+    }
+
+    /// A project goes by its folder's name, even when it is opened as `.` or by its manifest.
+    fn name(&self, container: Container) -> String {
+        let location = self.location();
+        if container == Container::Project
+            && let Ok(real) = location.canonicalize()
+            && let Some(name) = real.ancestors().find(|it| it.is_dir()).and_then(names::of_folder)
+        {
+            return name;
+        }
+        names::stem(&location)
+    }
+}
+
+/// A location as `root` and what follows it.
+fn split(root: &Path, location: &Path) -> (PathBuf, Option<PathBuf>) {
+    match location.strip_prefix(root) {
+        Ok(member) if location != root => (root.into(), Some(member.into())),
+        _ => (location.into(), None),
+    }
+}
+
+/// One game that is being opened.
 pub(super) struct Opening<'a> {
-    pub(super) path: &'a Path,
-    pub(super) member: Option<&'a Path>,
+    pub(super) whence: Whence,
     pub(super) options: &'a OpenOptions,
+    /// The songs that a playlist lists, by number. Empty for all.
+    pub(super) songs: &'a [usize],
 }
 
 impl Opening<'_> {
     pub(super) fn source(self, source: Source) -> Result<Game> {
         Contents::of(source, self.options)
             .and_then(|contents| self.game(contents))
-            .map_err(|error| error.in_file(self.location()))
+            .map_err(|error| error.in_file(self.whence.location()))
     }
 
     /// Packs a project folder, so that it plays as it would in a game.
@@ -57,52 +133,47 @@ impl Opening<'_> {
     }
 
     /// Whether the profile that the user named has an effect table of its own.
-    fn profile_has_table(self, image: &Image) -> Result<bool> {
-        let chosen = self.options.profile.as_deref().map(read_profile).transpose()?;
-        let alone = Profile::find(Subject::none(), &Profiles::default(), chosen)?;
-        Ok(alone.effects().read(image)?.is_some())
+    fn profile_has_table(&self, image: &Image) -> Result<bool> {
+        let Some(path) = &self.options.profile else { return Ok(false) };
+        Ok(Profile::alone(read_profile(path)?)?.effects().read(image)?.is_some())
     }
 
-    fn location(self) -> PathBuf {
-        self.member.map_or(self.path.into(), |member| self.path.join(member))
-    }
-
-    /// A project goes by its folder's name, even when it is opened as `.` or by its manifest.
-    fn name_of_file(self, container: Container) -> String {
-        let location = self.location();
-        let real = location.canonicalize().ok().filter(|_| container == Container::Project);
-        let folder = real.as_ref().and_then(|real| real.ancestors().find(|it| it.is_dir()));
-        let name = folder.and_then(Path::file_name).or(location.file_stem());
-        text::decode(name.unwrap_or_default().as_encoded_bytes()).into()
-    }
-
-    fn game(self, contents: Contents) -> Result<Game> {
-        let Contents { container, image, tracks, fx_banks, selected, tags, is_trimmed, warnings } =
-            contents;
+    fn game(&self, contents: Contents) -> Result<Game> {
+        let Contents { container, image, mut tracks, fx_banks, set, mut warnings } = contents;
+        if !self.songs.is_empty() {
+            tracks = listed_first(tracks, self.songs)?;
+        }
         check_total_rows(&tracks)?;
-        let profile = self.options.profile_of(Subject::new(&image))?;
+        let subject = match &set {
+            Some(set) if set.identity != image => Subject::new(&set.identity).with_variant(&image),
+            _ => Subject::new(&image),
+        };
         let has_header = !matches!(container, Container::Gax | Container::Gob);
-        let name = (profile.name().or_else(|| tags.as_ref()?.text("game")).map(String::from))
-            .or_else(|| cartridge::title(&image).filter(|_| has_header))
-            .unwrap_or_else(|| self.name_of_file(container));
+        let title =
+            if has_header && self.whence.is_nameless { header::title(&image) } else { None };
+        let own_name = match (&set, title) {
+            (Some(set), _) if set.tagged_name.is_some() => set.tagged_name.clone(),
+            (_, Some(title)) => Some(title.into()),
+            (Some(set), None) => Some(set.file_name.clone()),
+            (None, None) => None,
+        };
         let mut game = Game {
-            path: self.path.into(),
-            member: self.member.map(Into::into),
+            whence: self.whence.clone(),
             options: self.options.clone(),
-            code: cartridge::code(&image).filter(|_| has_header),
-            song_table: None,
-            song_slots: profile.song_slots(),
             container,
-            profile,
-            name,
+            profile: self.options.profile_of(subject)?,
+            name: String::new(),
+            own_name: own_name.unwrap_or_else(|| self.whence.name(container)),
+            code: if has_header { header::code(&image).map(String::from) } else { None },
+            cartridge: Cartridge::of_rom(&image, &EntryPoints::default()),
             image,
             tracks,
             fx_banks,
-            selected,
-            tags,
-            is_trimmed,
-            warnings,
-            unlisted_warnings: 0,
+            song_table: None,
+            song_slots: Vec::new(),
+            is_trimmed: set.as_ref().is_some_and(|set| set.is_trimmed),
+            tags: set.and_then(|set| set.tags),
+            warnings: Warnings::default(),
         };
         if let Some(driver) = &self.options.driver {
             game.check_driver(driver)?;
@@ -110,14 +181,38 @@ impl Opening<'_> {
         if let Some(file) = &self.options.fx_file {
             game.take_effects_from(file)?;
         }
-        game.name_tracks();
-        game.set_params();
-        if let Err(error) = game.number_tracks() {
-            game.warnings.push(error.during("the game's song numbers cannot be read").to_string());
+        if let Err(error) = game.apply_profile() {
+            warnings.push(error.during("the game's song numbers cannot be read").to_string());
         }
-        game.gather_warnings();
+        game.warnings.extend(game.profile.warnings().to_vec());
+        game.warnings.extend(warnings);
+        game.warnings.extend(game.faults_in_data());
+        for file in game.files() {
+            files::protect(file);
+        }
         Ok(game)
     }
+}
+
+/// A track for each of a playlist's `songs`, and then the rest, left out.
+fn listed_first(mut tracks: Vec<Track>, songs: &[usize]) -> Result<Vec<Track>> {
+    let mut listed = Vec::new();
+    for (turn, &number) in songs.iter().enumerate() {
+        let missing = || Error::request(format!("the playlist has song {number}, and it has none"));
+        let mut track = tracks.iter().find(|it| it.number == number).ok_or_else(missing)?.clone();
+        track.own.turn = Some(turn);
+        track.own.place = None;
+        track.own.is_selected = true;
+        track.own.is_listed = true;
+        listed.push(track);
+    }
+    tracks.retain(|track| !songs.contains(&track.number));
+    for track in &mut tracks {
+        track.own.is_selected = false;
+        track.own.is_left_out = true;
+    }
+    listed.append(&mut tracks);
+    Ok(listed)
 }
 
 /// Reads a profile that the caller named.
@@ -145,7 +240,7 @@ fn check_total_rows(tracks: &[Track]) -> Result<()> {
 impl Game {
     /// Each version that plays some of the game's songs or effects, in the order of the data.
     pub fn drivers(&self) -> Vec<&Driver> {
-        let songs = self.tracks.iter().map(|track| &track.song.driver);
+        let songs = self.songs().into_iter().map(|track| &track.song.driver);
         let mut drivers = Vec::new();
         for driver in songs.chain(self.fx_banks.iter().map(|bank| &bank.driver)) {
             if !drivers.contains(&driver) {
@@ -168,11 +263,12 @@ impl Game {
         let options = OpenOptions { driver: self.options.driver.clone(), ..OpenOptions::default() };
         let banks = Self::open(file, &options)?.fx_banks;
         let Some(first) = banks.first() else {
-            return Err(Error::request("it has no effect bank for --fx-file").in_file(file));
+            return Err(Error::request("it has no effect bank to take").in_file(file));
         };
         contents::pair(&mut self.tracks, &banks);
         if !self.tracks.is_empty() && self.tracks.iter().all(|track| track.fx_bank.is_none()) {
-            let (effects, music) = (&first.driver, &self.tracks[0].song.driver);
+            let effects = &first.driver;
+            let music = &self.tracks[0].song.driver;
             let message = format!("GAX {effects} effects cannot play with GAX {music} music");
             return Err(Error::request(message).in_file(file));
         }
@@ -180,80 +276,47 @@ impl Game {
         Ok(())
     }
 
-    pub(super) fn name_tracks(&mut self) {
+    /// Gives the tracks all that the profile says. Only the song numbers can fail, and the rest is
+    /// done without them.
+    pub(super) fn apply_profile(&mut self) -> Result<()> {
+        self.name = self.profile.name().unwrap_or(&self.own_name).into();
+        let numbered = self.number_tracks();
+        let album_artist = self.profile.tags().0.get("artist");
         for track in &mut self.tracks {
-            let title = self.profile.song(&track.profile_keys()).title;
-            track.title = title.unwrap_or_else(|| track.own_title.clone());
+            let settings = self.profile.song(&track.profile_keys());
+            let title = settings.title.as_ref().or(settings.tags.0.get("title"));
+            let artist = settings.artist.as_ref().or(settings.tags.0.get("artist"));
+            track.title = title.unwrap_or(&track.own.title).clone();
+            track.artist = artist.or(album_artist).unwrap_or(&track.own.artist).clone();
+            // What a playlist lists is played, whatever the profile says.
+            let is_unwanted = settings.hidden == Some(true) && !track.own.is_listed;
+            track.is_hidden = track.own.is_left_out || is_unwanted;
+            track.settings = settings;
         }
-    }
-
-    /// What was written into a minigsf wins over the profile.
-    fn set_params(&mut self) {
-        for track in &mut self.tracks {
-            let mut params = Params::default();
-            self.profile.lay_params_over(&mut params, track.song.driver.generation());
-            params.overlay(&track.params);
-            track.params = params;
-        }
+        self.set_params();
+        self.arrange();
+        numbered
     }
 
     fn number_tracks(&mut self) -> Result<()> {
+        self.song_table = None;
+        self.song_slots = self.profile.song_slots();
         let mut order = self.profile.song_order()?;
         if order.is_empty() {
-            let songs: Vec<_> = self.tracks.iter().map(|track| track.song.address).collect();
+            let songs: Vec<_> = self.songs().iter().map(|track| track.song.address).collect();
             let decoder = a2m::Decoder::new(&self.image, self.profile.a2m());
-            let Some(table) = decoder.song_table(&songs)? else { return Ok(()) };
-            self.song_table = Some(table.address);
-            let slots = (0..table.entries.len() as u32).map(|index| table.address + 4 * index);
-            self.song_slots = (0..=u16::MAX).zip(slots).collect();
-            order.extend(
-                (0..=u16::MAX)
-                    .zip(table.entries)
-                    .filter_map(|(number, song)| Some((number, song?))),
-            );
+            if let Some(table) = decoder.song_table(&songs)? {
+                self.song_table = Some(table.address);
+                let slots = (0..table.entries.len() as u32).map(|index| table.address + 4 * index);
+                self.song_slots = (0..=u16::MAX).zip(slots).collect();
+                let entries = (0..=u16::MAX).zip(table.entries);
+                order = entries.filter_map(|(number, song)| Some((number, song?))).collect();
+            }
         }
         for track in &mut self.tracks {
             let own = order.iter().filter(|(_, song)| *song == track.song.address);
             track.game_numbers = own.map(|(number, _)| *number).collect();
         }
         Ok(())
-    }
-
-    fn gather_warnings(&mut self) {
-        let mut all = self.profile.warnings().to_vec();
-        all.append(&mut self.warnings);
-        let mut banks_seen = HashSet::new();
-        for track in &self.tracks {
-            let (number, bank) = (track.number, &track.song.bank);
-            all.extend(
-                track.song.warnings.iter().map(|warning| format!("song {number}: {warning}")),
-            );
-            if banks_seen.insert(Arc::as_ptr(bank)) {
-                all.extend(
-                    bank.warnings
-                        .iter()
-                        .map(|warning| format!("the bank of song {number}: {warning}")),
-                );
-            }
-        }
-        for fx in self.fx_banks.iter().filter(|fx| banks_seen.insert(Arc::as_ptr(&fx.bank))) {
-            all.extend(
-                fx.bank
-                    .warnings
-                    .iter()
-                    .map(|warning| format!("the effects at {}: {warning}", fx.address)),
-            );
-        }
-        self.warn(all);
-    }
-
-    /// Adds warnings. Past the limit, the last one only counts the rest.
-    pub(super) fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
-        self.warnings.pop_if(|_| self.unlisted_warnings > 0);
-        self.warnings.extend(warnings);
-        if self.warnings.len() + self.unlisted_warnings > MAX_WARNINGS {
-            self.unlisted_warnings += self.warnings.split_off(MAX_WARNINGS - 1).len();
-            self.warnings.push(format!("and {} more warnings", self.unlisted_warnings));
-        }
     }
 }

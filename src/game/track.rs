@@ -1,22 +1,28 @@
-//! A song as a game presents it, and the ways to ask for one.
+//! A song as a game presents it.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use super::Tags;
+use crate::cartridge::{Cartridge, EntryPoints};
 use crate::engine::{Params, Setup};
-use crate::error::{Error, Result};
 use crate::gax::{FxBank, MixRate, Song};
 use crate::image::Address;
-use crate::profile::SongKey;
+use crate::profile::{SongKey, SongSettings};
 
 /// A song, with all that its file and its game's profile say about it.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Track {
-    /// From 1, in address order or a `.gax` file's own. A profile never changes it.
+    /// The song's number: from 1, in address order or a `.gax` file's own. A profile never changes
+    /// it. Two minigsfs that select one song are two tracks with one number.
     pub number: usize,
+    /// Its place in the album, from 1. No two tracks have the same.
+    pub place: usize,
+    /// Whether it is a song of a GSF set's library that no minigsf selects.
+    pub is_extra: bool,
+    /// Whether a profile or a playlist leaves it out of the album.
+    pub is_hidden: bool,
     /// The best name known, or else the song's address. It may hold any character: see
     /// [`crate::text`].
     pub title: String,
@@ -31,12 +37,36 @@ pub struct Track {
     pub song: Arc<Song>,
     /// The effect bank that the game would start the driver with.
     pub fx_bank: Option<Arc<FxBank>>,
-    /// The driver parameters that the minigsf or the profile implies.
+    /// The driver parameters that the minigsf, the profile or the game's code sets.
     pub params: Params,
     /// The minigsf that selects the song.
     pub rip: Option<Rip>,
-    /// The title without the profile's say.
-    pub(super) own_title: String,
+    /// The driver's code, as the minigsf or else the game starts it.
+    pub cartridge: Cartridge,
+    /// What the profile says about it.
+    pub(crate) settings: SongSettings,
+    pub(super) own: Own,
+}
+
+/// What a track's files say, before any profile.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Own {
+    pub(super) title: String,
+    pub(super) artist: String,
+    /// Those of its minigsf.
+    pub(super) params: Params,
+    /// Its minigsf, if that could be run.
+    pub(super) cartridge: Option<Cartridge>,
+    /// Its turn in a set or a playlist.
+    pub(super) turn: Option<usize>,
+    /// The place that a lone minigsf has in its set.
+    pub(super) place: Option<usize>,
+    /// Whether the user asked for it, by naming its minigsf or a playlist.
+    pub(super) is_selected: bool,
+    /// Whether a playlist has it.
+    pub(super) is_listed: bool,
+    /// Whether a playlist has other songs of the game, and not this one.
+    pub(super) is_left_out: bool,
 }
 
 /// A minigsf: a few bytes that select one song of a GSF set, and tags that describe it.
@@ -45,6 +75,8 @@ pub struct Track {
 pub struct Rip {
     /// The file's own name, without its folder.
     pub file_name: PathBuf,
+    /// Its path, which may go on into an archive.
+    pub(crate) location: PathBuf,
     /// Its tags, with the length, fade and volume.
     pub tags: Tags,
     /// Whether the file holds only an index, which was looked up in a likely table of songs.
@@ -59,12 +91,17 @@ impl Track {
         let title = if is_blank { song.address.to_string() } else { song.title.clone() };
         Self {
             number,
-            own_title: title.clone(),
+            place: number,
+            is_extra: false,
+            is_hidden: false,
+            own: Own { title: title.clone(), artist: song.artist.clone(), ..Own::default() },
+            settings: SongSettings::default(),
             title,
             params: Params::default(),
             artist: song.artist.clone(),
             game_numbers: Vec::new(),
             symbol: None,
+            cartridge: Cartridge::of_rom(&song.bank.image, &EntryPoints::default()),
             song,
             fx_bank: None,
             rip: None,
@@ -100,80 +137,4 @@ impl Track {
     pub fn tags(&self) -> Option<&Tags> {
         self.rip.as_ref().map(|rip| &rip.tags)
     }
-}
-
-/// A way to ask [`Game::track`](super::Game::track) for a song.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Selector {
-    /// By [`Track::number`].
-    Number(usize),
-    /// By [`Song::address`].
-    Address(Address),
-    /// By one of [`Track::game_numbers`].
-    GameNumber(u16),
-    /// By [`Track::title`]: exactly, else in any case, else by a part that only one title has.
-    Title(String),
-}
-
-/// Reads a number, or an address that starts with `0x`.
-impl FromStr for Selector {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let number = text.trim().parse().map(Self::Number);
-        number.or_else(|_| text.parse().map(Self::Address)).map_err(|_| {
-            Error::request(
-                "expected a song's number, or an address like 0x08001f54 (--title takes a name)",
-            )
-        })
-    }
-}
-
-impl Selector {
-    pub(super) fn find<'a>(&self, tracks: &'a [Track]) -> Result<&'a Track> {
-        let first = |fits: &dyn Fn(&Track) -> bool| tracks.iter().find(|track| fits(track));
-        let found = match *self {
-            _ if tracks.is_empty() => Err("there are no songs, only effects".into()),
-            Self::Number(number) => first(&|track| track.number == number).ok_or_else(|| {
-                format!("there is no song {number}: the songs are numbered 1 to {}", tracks.len())
-            }),
-            Self::Address(address) => first(&|track| track.song.address == address)
-                .ok_or_else(|| format!("there is no song at {address}")),
-            Self::GameNumber(number) => first(&|track| track.game_numbers.contains(&number))
-                .ok_or_else(|| format!("no song has the game number {number}")),
-            Self::Title(ref title) => by_title(tracks, title),
-        };
-        found.map_err(Error::request)
-    }
-}
-
-fn by_title<'a>(tracks: &'a [Track], wanted: &str) -> std::result::Result<&'a Track, String> {
-    const MAX_LISTED: usize = 8;
-    let lower = wanted.to_lowercase();
-    // "1" is no way to ask for the song called "12".
-    let is_number = wanted.bytes().all(|byte| byte.is_ascii_digit());
-    let tests: [&dyn Fn(&Track) -> bool; 4] = [
-        &|track| track.title == wanted,
-        &|track| track.title.to_lowercase() == lower,
-        &|track| track.song.title.to_lowercase() == lower,
-        &|track| !is_number && track.title.to_lowercase().contains(&lower),
-    ];
-    for fits in tests {
-        match tracks.iter().filter(|track| fits(track)).collect::<Vec<_>>()[..] {
-            [] => {}
-            [only] => return Ok(only),
-            ref several => {
-                let mut list: Vec<_> = (several.iter().take(MAX_LISTED))
-                    .map(|track| format!("{} ({})", track.number, track.title))
-                    .collect();
-                list.extend((several.len() > MAX_LISTED).then(|| "more".into()));
-                return Err(format!(
-                    "`{wanted}` fits songs {}; choose one with --song",
-                    list.join(", ")
-                ));
-            }
-        }
-    }
-    Err(format!("no song is called `{wanted}`"))
 }

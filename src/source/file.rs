@@ -1,55 +1,78 @@
-//! A file, whether it is on disk, in memory or in an archive.
+//! A file: bytes, and a way to ask for its neighbours by name.
 
-use std::collections::HashMap;
-use std::ffi::OsString;
-use std::fs;
-use std::io::{BufReader, Cursor, Read, Seek};
+use std::fmt::Debug;
+use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::archive::Archive;
+use super::allowance::Nest;
+use super::compression::Compression;
 use super::{Kind, MAX_FILE_LEN, too_large};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::text;
+
+/// A file is sometimes compressed twice by accident. One that unpacks to itself must end.
+const MAX_COMPRESSIONS: usize = 2;
 
 pub(super) trait Stream: Read + Seek + Send {}
 
 impl<T: Read + Seek + Send> Stream for T {}
 
-#[derive(Debug, Clone)]
-pub(crate) struct File {
-    /// For a member, the archive's path and then the member's name. That is only ever shown.
-    location: PathBuf,
-    place: Place,
+/// Where files are kept: a disk, an archive, or the caller's memory.
+pub(super) trait Store: Debug + Send + Sync {
+    fn len(&self, file: &Path) -> Result<u64>;
+
+    fn stream(&self, file: &Path) -> Result<Box<dyn Stream>>;
+
+    /// The first `len` bytes, or all if there are fewer.
+    fn start(&self, file: &Path, len: usize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(self.len(file)?.min(len as u64) as usize);
+        self.stream(file)?.take(len as u64).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// The file that `steps` lead to from `folder`, whatever the case, the code page and the
+    /// Unicode form of its name.
+    fn find(&self, folder: &Path, steps: &[&str]) -> Option<PathBuf>;
+
+    /// The files directly in `folder` that have one of the `extensions`, by name.
+    fn files_in(&self, folder: &Path, extensions: &[&str]) -> Vec<PathBuf>;
+
+    /// The same for one file, by whatever links it was reached.
+    fn identity(&self, file: &Path) -> PathBuf {
+        file.into()
+    }
+
+    /// Whether its locations are paths, which may be absolute or lead to folders.
+    fn is_disk(&self) -> bool {
+        false
+    }
+
+    /// The archives that its files lie in.
+    fn nest(&self) -> Option<&Nest> {
+        None
+    }
 }
 
 #[derive(Debug, Clone)]
-enum Place {
-    Disk,
-    Memory(Arc<[u8]>),
-    Member(Arc<Archive>, usize),
+pub(crate) struct File {
+    /// For a member, the archive's path and then the member's name. That is never a path on disk.
+    location: PathBuf,
+    store: Arc<dyn Store>,
+    /// The file's bytes, if it came from a pipe or from the caller. Only its neighbours are in the
+    /// store then.
+    bytes: Option<Arc<[u8]>>,
+    /// What is undone as it is read, the outermost first.
+    compressions: Vec<Compression>,
 }
 
 impl File {
-    /// The file at a path that the user gave. A pipe can be read only once, so that is done now.
-    pub(crate) fn at(path: &Path) -> Result<Self> {
-        let file = Self::on_disk(path.into());
-        if path.is_file() {
-            return Ok(file);
-        }
-        let bytes = crate::files::read(path, MAX_FILE_LEN, "a file")?;
-        Ok(Self { place: Place::Memory(bytes.into()), ..file })
+    pub(super) fn new(location: PathBuf, store: Arc<dyn Store>) -> Self {
+        Self { location, store, bytes: None, compressions: Vec::new() }
     }
 
-    pub(super) fn on_disk(location: PathBuf) -> Self {
-        Self { location, place: Place::Disk }
-    }
-
-    pub(super) fn member(archive: &Arc<Archive>, index: usize) -> Self {
-        Self {
-            location: archive.location_of(index),
-            place: Place::Member(Arc::clone(archive), index),
-        }
+    pub(super) fn with_bytes(self, bytes: Vec<u8>) -> Self {
+        Self { bytes: Some(bytes.into()), ..self }
     }
 
     pub(crate) fn location(&self) -> &Path {
@@ -60,40 +83,76 @@ impl File {
         self.location.file_name().map_or(&self.location, Path::new)
     }
 
-    pub(crate) fn is_member(&self) -> bool {
-        matches!(self.place, Place::Member(..))
+    pub(super) fn folder(&self) -> &Path {
+        self.location.parent().unwrap_or(Path::new(""))
     }
 
-    /// The same for one file, by whatever route it was reached.
+    /// The file itself, or the outermost archive that it is in.
+    pub(crate) fn outermost(&self) -> &Path {
+        self.nest().map_or(&self.location, Nest::outermost)
+    }
+
+    /// Whether the archive that it is in has passed a limit, which has been reported.
+    pub(super) fn is_cut_off(&self) -> bool {
+        self.nest().is_some_and(Nest::is_spent)
+    }
+
+    /// Whether it came as bytes, so that its location does not lead to it again.
+    pub(crate) fn is_in_memory(&self) -> bool {
+        self.bytes.is_some()
+    }
+
+    pub(super) fn is_on_disk(&self) -> bool {
+        self.store.is_disk()
+    }
+
     pub(super) fn identity(&self) -> PathBuf {
-        // Libraries are looked for beside a link, so a link is not the same as its target.
-        let real = || {
-            let folder = fs::canonicalize(self.location.parent()?.join(".")).ok()?;
-            Some(folder.join(self.name()))
-        };
-        matches!(self.place, Place::Disk)
-            .then(real)
-            .flatten()
-            .unwrap_or_else(|| self.location.clone())
+        self.store.identity(&self.location)
     }
 
-    pub(crate) fn kind(&self) -> Result<Kind> {
-        Ok(Kind::of(&self.start(Kind::HEAD_LEN)?))
+    pub(super) fn nest(&self) -> Option<&Nest> {
+        self.store.nest()
     }
 
-    pub(super) fn len(&self) -> Result<u64> {
-        match &self.place {
-            Place::Disk => fs::metadata(&self.location)
-                .map(|found| found.len())
-                .map_err(|error| self.blame(error)),
-            Place::Memory(bytes) => Ok(bytes.len() as u64),
-            Place::Member(archive, index) => Ok(archive.len_of(*index)),
+    pub(super) fn is_compressed(&self) -> bool {
+        !self.compressions.is_empty()
+    }
+
+    /// Tells what the file is. From here on, one that is compressed reads as what it holds.
+    pub(super) fn examine(&mut self) -> Result<Kind> {
+        loop {
+            let head = self.head().map_err(|error| self.blame(error))?;
+            let Some(compression) = Compression::of(&head) else { return Ok(Kind::of(&head)) };
+            if self.compressions.len() == MAX_COMPRESSIONS {
+                let message =
+                    format!("it is compressed over the limit of {MAX_COMPRESSIONS} times");
+                return Err(self.blame(Error::limit(message)));
+            }
+            self.compressions.push(compression);
+        }
+    }
+
+    fn head(&self) -> Result<Vec<u8>> {
+        if self.bytes.is_none() && !self.is_compressed() {
+            return self.store.start(&self.location, Kind::HEAD_LEN);
+        }
+        let mut head = Vec::new();
+        let read = self.reader()?.take(Kind::HEAD_LEN as u64).read_to_end(&mut head);
+        read.map_err(|error| self.explain(error))?;
+        Ok(head)
+    }
+
+    /// Its size as it is stored.
+    pub(super) fn stored_len(&self) -> Result<u64> {
+        match &self.bytes {
+            Some(bytes) => Ok(bytes.len() as u64),
+            None => self.store.len(&self.location).map_err(|error| self.blame(error)),
         }
     }
 
     /// All of the file.
     pub(super) fn read(&self) -> Result<Vec<u8>> {
-        if self.len()? > MAX_FILE_LEN {
+        if !self.is_compressed() && self.stored_len()? > MAX_FILE_LEN {
             return Err(self.blame(too_large("the file", MAX_FILE_LEN)));
         }
         self.start(MAX_FILE_LEN as usize)
@@ -101,90 +160,96 @@ impl File {
 
     /// The first `len` bytes, or all if there are fewer.
     pub(super) fn start(&self, len: usize) -> Result<Vec<u8>> {
-        let read = || match &self.place {
-            Place::Member(archive, index) => archive.read(*index, len),
-            _ => {
-                let mut bytes = Vec::with_capacity(self.len()?.min(len as u64) as usize);
-                self.stream()?.take(len as u64).read_to_end(&mut bytes)?;
-                Ok(bytes)
-            }
+        let start = match &self.bytes {
+            _ if self.is_compressed() => self.decompress(len),
+            Some(bytes) => Ok(bytes[..len.min(bytes.len())].to_vec()),
+            None => self.store.start(&self.location, len),
         };
-        read().map_err(|error| self.blame(error))
+        start.map_err(|error| self.blame(error))
+    }
+
+    /// Goes on to the end, where the checksum is, and keeps the first `len` bytes.
+    fn decompress(&self, len: usize) -> Result<Vec<u8>> {
+        let mut reader = self.reader()?.take(MAX_FILE_LEN + 1);
+        let mut bytes = Vec::new();
+        let outcome = io::copy(&mut reader.by_ref().take(len as u64), &mut bytes)
+            .and_then(|_| io::copy(&mut reader, &mut io::sink()));
+        let unpacked_len = MAX_FILE_LEN + 1 - reader.limit();
+        if let Some(nest) = self.nest() {
+            nest.charge(unpacked_len)?;
+        }
+        outcome.map_err(|error| self.explain(error))?;
+        if unpacked_len > MAX_FILE_LEN {
+            return Err(too_large("its unpacked size", MAX_FILE_LEN));
+        }
+        Ok(bytes)
+    }
+
+    pub(super) fn explain(&self, error: io::Error) -> Error {
+        match self.compressions.last() {
+            Some(compression) => compression.explain(&error),
+            None => error.into(),
+        }
+    }
+
+    fn stored(&self) -> Result<Box<dyn Stream>> {
+        match &self.bytes {
+            Some(bytes) => Ok(Box::new(Cursor::new(Arc::clone(bytes)))),
+            None => self.store.stream(&self.location),
+        }
+    }
+
+    /// The file from its start, without a limit.
+    pub(super) fn reader(&self) -> Result<Box<dyn Read>> {
+        let mut reader: Box<dyn Read> = self.stored()?;
+        for compression in &self.compressions {
+            reader = compression.decoder(BufReader::new(reader))?;
+        }
+        Ok(reader)
     }
 
     pub(super) fn stream(&self) -> Result<Box<dyn Stream>> {
-        Ok(match &self.place {
-            Place::Disk => Box::new(BufReader::new(fs::File::open(&self.location)?)),
-            Place::Memory(bytes) => Box::new(Cursor::new(Arc::clone(bytes))),
-            Place::Member(..) => Box::new(Cursor::new(self.read()?)),
-        })
+        if self.is_compressed() { Ok(Box::new(Cursor::new(self.read()?))) } else { self.stored() }
     }
 
-    fn blame(&self, error: impl Into<Error>) -> Error {
+    pub(super) fn blame(&self, error: impl Into<Error>) -> Error {
         error.into().in_file(&self.location)
     }
 
-    /// The file that a `_lib` tag of this one names.
-    pub(super) fn library(&self, name: &str, folders: &mut Folders) -> Result<Self> {
-        let steps = name.split(['/', '\\']).filter(|step| !matches!(*step, "" | "."));
-        // On Windows a drive takes over even in the middle of a path.
-        let has_drive = steps.clone().any(|step| step.get(1..2) == Some(":"));
-        if name.starts_with(['/', '\\']) || has_drive {
-            let message = format!("its library `{name}` has an absolute path, which is refused");
-            return Err(self.blame(Error::malformed(message)));
-        }
-        let folder = self.location.parent().filter(|folder| *folder != Path::new(""));
-        let folder = folder.unwrap_or(Path::new("."));
-        let found = match &self.place {
-            Place::Member(archive, index) => {
-                archive.relative(*index, steps).map(|library| Self::member(archive, library))
-            }
-            _ => folders.find(folder, steps).map(Self::on_disk),
+    /// Another file of the same store.
+    fn other(&self, location: PathBuf) -> Self {
+        Self::new(location, Arc::clone(&self.store))
+    }
+
+    /// The file of the same store that `steps` lead to from `folder`.
+    pub(super) fn find(&self, folder: &Path, steps: &[&str]) -> Option<Self> {
+        self.store.find(folder, steps).map(|location| self.other(location))
+    }
+
+    /// The file that a relative `name` leads to: from this one, or else from its target if it is a
+    /// link. Either slash separates folders.
+    pub(super) fn neighbour(&self, name: &[u8]) -> Option<Self> {
+        let spellings = text::spellings(name);
+        let find_from = |folder: &Path| {
+            spellings.iter().find_map(|spelling| self.find(folder, &steps(spelling)))
         };
-        found.ok_or_else(|| {
-            let message = format!(
-                "its library `{name}` is missing: it was not found in {}",
-                folder.display()
-            );
-            self.blame(Error::new(ErrorKind::Io(std::io::ErrorKind::NotFound), message))
-        })
+        find_from(self.folder()).or_else(|| find_from(self.identity().parent()?))
+    }
+
+    /// The files of the same store that lie directly in `folder` and have one of the `extensions`.
+    pub(super) fn others_in(&self, folder: &Path, extensions: &[&str]) -> Vec<Self> {
+        let found = self.store.files_in(folder, extensions);
+        found.into_iter().map(|location| self.other(location)).collect()
     }
 }
 
-/// Finds libraries on disk. Sets were made on Windows, so a name may differ from the tag in its
-/// case and its encoding.
-///
-/// It keeps the names in each folder that it has read, because all of a set's files ask the same.
-#[derive(Default)]
-pub(super) struct Folders(HashMap<PathBuf, HashMap<String, OsString>>);
-
-impl Folders {
-    fn find<'a>(
-        &mut self,
-        folder: &Path,
-        mut steps: impl Iterator<Item = &'a str>,
-    ) -> Option<PathBuf> {
-        let found = steps.try_fold(folder.to_owned(), |folder, step| self.child(&folder, step));
-        // Reading a pipe or a device might never end.
-        found.filter(|path| path.is_file())
-    }
-
-    fn child(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
-        let exact = folder.join(name);
-        if exact.exists() {
-            return Some(exact);
-        }
-        let real = fs::canonicalize(folder).ok()?;
-        let names = self.0.entry(real).or_insert_with(|| names_by_lower_case(folder));
-        names.get(&name.to_lowercase()).map(|name| folder.join(name))
-    }
+/// The names in a path that was written on any system.
+pub(super) fn steps(path: &str) -> Vec<&str> {
+    path.split(['/', '\\']).filter(|step| !matches!(*step, "" | ".")).collect()
 }
 
-/// Of names that differ only in case, the first in order is kept.
-fn names_by_lower_case(folder: &Path) -> HashMap<String, OsString> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
-    names.sort();
-    let lower = |name: &OsString| text::decode(name.as_encoded_bytes()).to_lowercase();
-    names.into_iter().rev().map(|name| (lower(&name), name)).collect()
+/// Whether a path that was written on any system starts at a root or names a drive.
+pub(super) fn is_absolute(path: &str) -> bool {
+    // On Windows a drive takes over even in the middle of a path.
+    path.starts_with(['/', '\\']) || steps(path).iter().any(|step| step.get(1..2) == Some(":"))
 }

@@ -1,6 +1,13 @@
 //! Telling what a file is from its first bytes. Its name says nothing: `.o` is two of these.
 
+use infer::MatcherType;
+
+use super::archive::{self, Format};
 use super::{cartridge, gax_file};
+
+/// What `infer` calls the archives that no crate here reads. Its own class for them has PDF too.
+const UNREAD_ARCHIVES: [&str; 11] =
+    ["rar", "cab", "cpio", "ar", "deb", "rpm", "Z", "lz", "lz4", "bz3", "msi"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -9,25 +16,28 @@ pub(crate) enum Kind {
     Gsf,
     GaxFile,
     Elf,
-    Zip,
-    SevenZip,
+    Archive(Format),
+    /// It starts with the mark of an extended playlist. Others are known only by their names.
+    Playlist,
     /// Perhaps an image without a header, or a `data.gob`.
     Unknown,
-    Empty,
+    /// It starts like text. So might an image without a header, with the bytes of a sample.
+    Text,
     /// A user may well expect it to play, and this says why it does not.
     Unplayable(String),
-    /// A common kind of file that lies beside game music. Folders are listed without these.
-    Unrelated(&'static str),
+    /// A common kind of file that lies beside game music, and why it does not play.
+    Unrelated(String),
 }
 
 impl Kind {
-    /// How much of a file [`Self::of`] needs.
-    pub(super) const HEAD_LEN: usize = cartridge::HEADER_LEN;
+    /// How much of a file [`Self::of`] needs: a tar file's first header.
+    pub(super) const HEAD_LEN: usize = 512;
 
     pub(super) fn of(head: &[u8]) -> Self {
-        let unpack = |what| Self::Unplayable(format!("this is {what}; unpack it first"));
         match head {
-            [] => Self::Empty,
+            [] => Self::Unrelated("the file is empty".into()),
+            _ if archive::starts_like_tar(head) => Self::Archive(Format::Tar),
+            _ if is_text(head) => Self::of_text(head),
             _ if cartridge::starts_with_branch(head) => Self::Cartridge,
             _ if head.starts_with(gax_file::MAGIC) => Self::GaxFile,
             [b'P', b'S', b'F', 0x22, ..] => Self::Gsf,
@@ -36,28 +46,56 @@ impl Kind {
                 console(*version)
             )),
             [0x7F, b'E', b'L', b'F', ..] => Self::Elf,
-            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Self::Zip,
-            [b'7', b'z', 0xBC, 0xAF, 0x27, 0x1C, ..] => Self::SevenZip,
+            _ if infer::archive::is_zip(head) => Self::Archive(Format::Zip),
+            _ if infer::archive::is_7z(head) => Self::Archive(Format::SevenZip),
             [b'G', b'H', b'X', b'C' | b'2', ..] => Self::Unplayable(
                 "this is a project of Shin'en's editor (.ghx2), and not playable data".into(),
             ),
-            [b'R', b'a', b'r', b'!', 0x1A, 7, ..] => unpack("a RAR archive"),
-            [0x1F, 0x8B, 8, ..] => unpack("a gzip file"),
-            [0xFD, b'7', b'z', b'X', b'Z', 0, ..] => unpack("an xz file"),
-            [b'R', b'I', b'F', b'F', ..] => Self::Unrelated("a WAV or other RIFF file"),
-            [b'f', b'L', b'a', b'C', ..] => Self::Unrelated("a FLAC file"),
-            [b'O', b'g', b'g', b'S', ..] => Self::Unrelated("an Ogg file"),
-            [b'I', b'D', b'3', ..] => Self::Unrelated("an MP3 file"),
-            [b'M', b'T', b'h', b'd', ..] => Self::Unrelated("a MIDI file"),
-            [0x89, b'P', b'N', b'G', ..] | [0xFF, 0xD8, 0xFF, ..] => Self::Unrelated("a picture"),
-            _ if cartridge::has_fixed_byte(head) => Self::Cartridge,
-            _ => Self::Unknown,
+            _ => match Self::foreign(head) {
+                Some(kind) => kind,
+                None if cartridge::has_fixed_byte(head) => Self::Cartridge,
+                None => Self::Unknown,
+            },
         }
     }
 
-    pub(crate) fn is_archive(&self) -> bool {
-        matches!(self, Self::Zip | Self::SevenZip)
+    fn of_text(head: &[u8]) -> Self {
+        let text = head.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(head);
+        if text.starts_with(b"#EXTM3U") {
+            Self::Playlist
+        } else if infer::text::is_html(text) {
+            Self::Unrelated(
+                "this is a web page, and no archive or game: perhaps a download that failed".into(),
+            )
+        } else {
+            Self::foreign(head).unwrap_or(Self::Text)
+        }
     }
+
+    fn foreign(head: &[u8]) -> Option<Self> {
+        let found = infer::get(head)?;
+        let format = found.extension().to_uppercase();
+        if UNREAD_ARCHIVES.contains(&found.extension()) {
+            let why = format!("this is a {format} archive; unpack it first");
+            return Some(Self::Unplayable(why));
+        }
+        let what = match found.matcher_type() {
+            MatcherType::Audio => "a sound file",
+            MatcherType::Video => "a video",
+            MatcherType::Image => "a picture",
+            MatcherType::Archive | MatcherType::Book | MatcherType::Doc => "another program's file",
+            // Their marks are so short that the count which starts a `data.gob` may match.
+            _ => return None,
+        };
+        Some(Self::Unrelated(format!("this is {what} ({format}), and no game")))
+    }
+}
+
+/// Every binary format here has a zero or a control code in its header.
+fn is_text(head: &[u8]) -> bool {
+    let is_control = |byte: &u8| matches!(byte, 0..=8 | 0x0E..=0x1A | 0x1C..=0x1F);
+    encoding_rs::Encoding::for_bom(head).is_some() && !cartridge::starts_with_branch(head)
+        || !head.iter().any(is_control) && head.iter().any(u8::is_ascii_alphanumeric)
 }
 
 fn console(psf_version: u8) -> String {

@@ -1,200 +1,283 @@
-//! The files of a folder or archive, sorted into things that open as one game each.
+//! Files, sorted into things that open as one game each or hold more.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
-use super::gsf::{Libraries, Set, Stack};
-use super::{File, Kind, archive};
+use super::archive::{self, Format};
+use super::gsf::{Scope, Set};
+use super::names::{self, NameOrder};
+use super::playlist::{self, Line, Target};
+use super::{Disk, File, Kind, disk, member};
 use crate::error::{Error, Result};
-use crate::text;
-
-/// A folder with more is probably a whole disk, named by mistake.
-const MAX_FOLDER_FILES: usize = 100_000;
-/// Where macOS puts what it adds to an archive.
-const MAC_FOLDER: &str = "__MACOSX";
 
 #[derive(Debug)]
 pub(crate) enum Entry {
-    /// A file that stands alone. It may be an archive, with entries of its own.
-    File(File),
+    /// A file that stands alone. `songs` are those that a playlist wants of it, if not all.
+    File {
+        file: File,
+        kind: Kind,
+        songs: Vec<usize>,
+    },
     Set(Set),
-    /// A folder that is one thing, and was not looked into.
-    Folder(PathBuf),
+    Archive {
+        file: File,
+        format: Format,
+        wanted: Wanted,
+    },
+    /// A folder that was not looked into, or a name that is no file's.
+    Other {
+        path: PathBuf,
+        songs: Vec<usize>,
+    },
     Failed(Error),
+}
+
+/// What is wanted of a folder or archive.
+#[derive(Debug, Clone)]
+pub(crate) enum Wanted {
+    All,
+    Member(PathBuf),
+    /// A member that may as well be in another archive.
+    MemberIfThere(PathBuf),
 }
 
 impl Entry {
     pub(crate) fn location(&self) -> Option<&Path> {
         match self {
-            Self::File(file) | Self::Set(Set { file, .. }) => Some(file.location()),
-            Self::Folder(path) => Some(path),
+            Self::File { file, .. } | Self::Archive { file, .. } => Some(file.location()),
+            Self::Set(set) => Some(set.location()),
+            Self::Other { path, .. } => Some(path),
             Self::Failed(_) => None,
         }
     }
+
+    /// The file, or any one of a set's.
+    pub(crate) fn file(&self) -> Option<&File> {
+        match self {
+            Self::File { file, .. } | Self::Archive { file, .. } => Some(file),
+            Self::Set(set) => Some(set.first_file()),
+            Self::Other { .. } | Self::Failed(_) => None,
+        }
+    }
+
+    /// Whether the archive that it is in has passed a limit, which has been reported.
+    pub(crate) fn is_cut_off(&self) -> bool {
+        self.file().is_some_and(File::is_cut_off)
+    }
 }
 
-/// The entries in and under a folder, but for hidden folders and those that are `whole`.
+/// The entries for what the user named, in that order. The files of a set are one, and a playlist
+/// stands for its lines. With `in_playlist_order`, lines are one entry only where they are adjacent.
+pub(crate) fn of_named(targets: Vec<Target>, in_playlist_order: bool) -> Vec<Entry> {
+    let lines = targets.into_iter().map(|target| Line { target, song: None });
+    let entries = sort(lines.collect(), Scope::Named, false);
+    let sets =
+        entries.iter().filter_map(|it| if let Entry::Set(set) = it { Some(set) } else { None });
+    let in_sets: HashSet<_> = sets.flat_map(Set::files).map(File::identity).collect();
+    let mut expanded = Vec::new();
+    for entry in entries {
+        match entry {
+            Entry::File { file, kind: Kind::Playlist, .. } => match playlist::lines(&file) {
+                // `set/*` names the set's own playlist too.
+                Ok(lines) if is_playlist_of(&lines, &in_sets) => {}
+                Ok(lines) => expanded.extend(sort(lines, Scope::Listed, in_playlist_order)),
+                Err(error) => expanded.push(Entry::Failed(error)),
+            },
+            other => expanded.push(other),
+        }
+    }
+    expanded
+}
+
+fn is_playlist_of(lines: &[Line], files: &HashSet<PathBuf>) -> bool {
+    !files.is_empty()
+        && lines.iter().all(|line| match &line.target {
+            Target::File(file) => files.contains(&file.identity()),
+            Target::Other(_) => false,
+            Target::Failed(_) => true,
+        })
+}
+
+/// The entries in and under a folder. One that `is_whole` is not looked into.
 pub(crate) fn of_folder(
     folder: &Path,
-    whole: impl Fn(&Path) -> bool,
-    member: Option<&Path>,
+    is_whole: impl Fn(&Path) -> bool,
+    wanted: &Wanted,
 ) -> Result<Vec<Entry>> {
-    let (mut files, mut others) = (Vec::new(), Vec::new());
-    let mut walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
-    for count in 0.. {
-        let Some(found) = walk.next() else { break };
-        if count == MAX_FOLDER_FILES {
-            let message = format!("over the limit of {MAX_FOLDER_FILES} files in a folder");
-            return Err(Error::limit(message).in_file(folder));
-        }
-        let found = match found {
-            Ok(found) => found,
-            Err(error) => {
-                let path = error.path().unwrap_or(folder).to_owned();
-                let cause = error
-                    .into_io_error()
-                    .unwrap_or_else(|| std::io::Error::other("a loop of links"));
-                others.push(Entry::Failed(Error::from(cause).in_file(path)));
-                continue;
-            }
-        };
-        let name = found.file_name();
-        let is_hidden = name == MAC_FOLDER || name.as_encoded_bytes().starts_with(b".");
-        if found.file_type().is_dir() && (is_hidden || whole(found.path())) {
-            walk.skip_current_dir();
-            others.extend((!is_hidden).then(|| Entry::Folder(found.into_path())));
-        } else if found.path().is_file() {
-            files.push(File::on_disk(found.into_path()));
+    let disk = Disk::default();
+    let mut targets = Vec::new();
+    for found in disk::files_under(folder, is_whole)? {
+        match found {
+            Ok(path) if path.is_dir() => targets.push(Target::Other(path)),
+            Ok(path) if names::is_side_file(&path) => {}
+            Ok(path) => targets.push(Target::File(disk.file(path))),
+            Err(error) => targets.push(Target::Failed(error)),
         }
     }
-    entries(folder, files, others, member)
+    of_collection(folder, targets, wanted)
 }
 
-pub(crate) fn of_archive(file: &File, member: Option<&Path>) -> Result<Vec<Entry>> {
-    let mut files = archive::files(file)?;
-    let is_clutter = |name: &Path| name.iter().any(|step| step == MAC_FOLDER);
-    files.retain(|found| !found.location().strip_prefix(file.location()).is_ok_and(is_clutter));
-    entries(file.location(), files, Vec::new(), member)
+pub(crate) fn of_archive(file: &File, format: Format, wanted: &Wanted) -> Result<Vec<Entry>> {
+    let targets = archive::files(file, format)?.into_iter().map(Target::File);
+    of_collection(file.location(), targets.collect(), wanted)
 }
 
-/// All the entries under `root`, or the one that `member` names or leads into.
-fn entries(
-    root: &Path,
-    files: Vec<File>,
-    others: Vec<Entry>,
-    member: Option<&Path>,
-) -> Result<Vec<Entry>> {
-    let Some(member) = member else {
-        let mut entries = group(&files);
-        entries.extend(others);
-        entries.sort_by_cached_key(|entry| entry.location().map(folded));
-        return Ok(entries);
+fn of_collection(root: &Path, targets: Vec<Target>, wanted: &Wanted) -> Result<Vec<Entry>> {
+    let (Wanted::Member(name) | Wanted::MemberIfThere(name)) = wanted else {
+        return Ok(found(targets));
     };
-    let locations =
-        files.iter().map(File::location).chain(others.iter().filter_map(Entry::location));
-    let named = named(root, &locations.collect::<Vec<_>>(), member)?;
-    let is_named = |location: &Path| named.contains(location);
-    let mut chosen: Vec<_> =
-        files.iter().filter(|file| is_named(file.location())).cloned().collect();
-    let mut entries: Vec<_> =
-        others.into_iter().filter(|it| it.location().is_some_and(is_named)).collect();
-    if chosen.len() != 1 {
-        entries.extend(group(&chosen));
-        return Ok(entries);
+    let entries = of_member(root, targets, name)?;
+    if entries.is_empty() && matches!(wanted, Wanted::Member(_)) {
+        return Err(no_member(root, name));
     }
-    // A library stands for its whole set, and a minigsf for itself.
-    let file = chosen.remove(0);
-    let is_its_set =
-        |entry: &Entry| matches!(entry, Entry::Set(set) if set.location() == file.location());
-    let set = file
-        .kind()
-        .is_ok_and(|kind| kind == Kind::Gsf)
-        .then(|| group(&files).into_iter().find(is_its_set));
-    entries.push(set.flatten().unwrap_or(Entry::File(file)));
     Ok(entries)
 }
 
-/// A path as it is compared: in lower case, whatever its encoding.
-fn folded(path: &Path) -> PathBuf {
-    path.iter().map(|step| text::decode(step.as_encoded_bytes()).to_lowercase()).collect()
+pub(crate) fn no_member(root: &Path, name: &Path) -> Error {
+    Error::request(format!("it has no member `{}`", name.display())).in_file(root)
 }
 
-/// What `member` means: a file by its path or the end of that, all in a folder, or an archive that
-/// it leads into.
-fn named(root: &Path, locations: &[&Path], member: &Path) -> Result<HashSet<PathBuf>> {
-    let lower = folded(member);
-    let tests: [&dyn Fn(&Path) -> bool; 4] = [
-        &|name| member.starts_with(name),
-        // JSON has only this form of a name that is not UTF-8.
-        &|name| lower.starts_with(folded(name)) || member.starts_with(&*name.to_string_lossy()),
-        &|name| folded(name).starts_with(&lower),
-        &|name| folded(name).ends_with(&lower),
-    ];
-    let fitting = |fits: &dyn Fn(&Path) -> bool| -> HashSet<PathBuf> {
-        let found = locations.iter().filter(|location| location.strip_prefix(root).is_ok_and(fits));
-        found.map(PathBuf::from).collect()
-    };
-    tests.into_iter().map(fitting).find(|found| !found.is_empty()).ok_or_else(|| {
-        Error::request(format!("it has no member `{}`", member.display())).in_file(root)
-    })
+/// The entries that a member's name means, or else the archives that it may be in.
+fn of_member(root: &Path, mut targets: Vec<Target>, name: &Path) -> Result<Vec<Entry>> {
+    targets.retain(|target| target.location().is_some());
+    let locations: Vec<_> = targets.iter().filter_map(Target::location).collect();
+    let matches = member::matches(root, &locations, name);
+    match &matches[..] {
+        [] => Ok(of_unlisted_member(root, found(targets), name)),
+        [only] if only.inner.is_none() => of_one_member(targets, only.index),
+        _ => {
+            let inner: HashMap<_, _> = matches
+                .iter()
+                .map(|it| (locations[it.index].to_owned(), it.inner.clone()))
+                .collect();
+            targets.retain(|target| target.location().is_some_and(|it| inner.contains_key(it)));
+            let mut entries = found(targets);
+            let as_wanted = if matches.len() == 1 { Wanted::Member } else { Wanted::MemberIfThere };
+            entries.retain_mut(|entry| {
+                let inner = entry.location().and_then(|location| inner.get(location)?.clone());
+                match (entry, inner) {
+                    (_, None) => true,
+                    (Entry::Archive { wanted, .. }, Some(inner)) => {
+                        *wanted = as_wanted(inner);
+                        true
+                    }
+                    (_, Some(_)) => false,
+                }
+            });
+            Ok(entries)
+        }
+    }
 }
 
-/// Makes one entry of the minigsfs that share their music, and leaves out what cannot be a game.
-fn group(files: &[File]) -> Vec<Entry> {
-    let mut entries = Vec::new();
-    let mut libraries = Libraries::default();
-    let mut stacks = Vec::new();
-    // A damaged library would otherwise be reported once for each minigsf.
-    let mut reported = HashSet::new();
-    for file in files {
-        let outcome = file.kind().and_then(|kind| {
-            match kind {
-                Kind::Gsf => stacks.push(libraries.stack(file)?),
-                Kind::Empty | Kind::Unrelated(_) => {}
-                _ => entries.push(Entry::File(file.clone())),
+/// A set that goes by a name which no file has, or else every archive, to be searched.
+fn of_unlisted_member(root: &Path, mut entries: Vec<Entry>, name: &Path) -> Vec<Entry> {
+    let mut sets: Vec<_> = entries.extract_if(.., |it| matches!(it, Entry::Set(_))).collect();
+    let locations: Vec<_> = sets.iter().filter_map(Entry::location).collect();
+    if let [only] = &member::matches(root, &locations, name)[..] {
+        return vec![sets.swap_remove(only.index)];
+    }
+    entries.retain_mut(|entry| {
+        let Entry::Archive { wanted, .. } = entry else { return false };
+        *wanted = Wanted::MemberIfThere(name.into());
+        true
+    });
+    entries
+}
+
+/// A library stands for its whole set, a playlist for its lines, and a minigsf for itself.
+fn of_one_member(mut targets: Vec<Target>, index: usize) -> Result<Vec<Entry>> {
+    let target = targets.remove(index);
+    if let Target::File(file) = &target
+        && file.clone().examine()? == Kind::Gsf
+    {
+        targets.push(Target::File(file.clone()));
+        let mut entries = found(targets);
+        entries.retain(|entry| matches!(entry, Entry::Set(set) if set.has_library(file)));
+        if !entries.is_empty() {
+            return Ok(entries);
+        }
+    }
+    Ok(of_named(vec![target], false))
+}
+
+/// The entries for files that were come upon, by name, without those that cannot be games.
+fn found(mut targets: Vec<Target>) -> Vec<Entry> {
+    targets.retain(|target| !target.location().is_some_and(names::is_playlist));
+    targets.sort_by_cached_key(|target| target.location().map(NameOrder::of));
+    let lines = targets.into_iter().map(|target| Line { target, song: None });
+    let mut entries = sort(lines.collect(), Scope::Found, false);
+    entries.retain(|entry| match entry {
+        Entry::File { file, kind: Kind::Unrelated(_) | Kind::Playlist, .. } => {
+            names::promises_music(file.location())
+        }
+        _ => true,
+    });
+    entries.sort_by_cached_key(|entry| entry.location().map(NameOrder::of));
+    entries
+}
+
+/// Makes one entry of the files of a set, and of the lines that name songs of one file.
+fn sort(lines: Vec<Line>, scope: Scope, only_adjacent: bool) -> Vec<Entry> {
+    let mut entries: Vec<(usize, Entry)> = Vec::new();
+    let mut gsfs = Vec::new();
+    // For each file whose songs are listed: its index in `entries`, and its latest line.
+    let mut with_songs: HashMap<PathBuf, (usize, usize)> = HashMap::new();
+    for (position, Line { target, song }) in lines.into_iter().enumerate() {
+        if let (Some(song), Some(location)) = (song, target.location()) {
+            if let Some((index, latest)) = with_songs.get_mut(location)
+                && (!only_adjacent || *latest + 1 == position)
+                && let Some((_, Entry::File { songs, .. } | Entry::Other { songs, .. })) =
+                    entries.get_mut(*index)
+            {
+                songs.push(song);
+                *latest = position;
+                continue;
             }
-            Ok(())
-        });
-        let fresh = outcome.err().filter(|error| reported.insert(error.to_string()));
-        entries.extend(fresh.map(Entry::Failed));
+            with_songs.insert(location.into(), (entries.len(), position));
+        }
+        match entry_of(target, song) {
+            Entry::File { file, kind: Kind::Gsf, songs } if songs.is_empty() => {
+                gsfs.push((position, file));
+            }
+            entry => entries.push((position, entry)),
+        }
     }
-    entries.extend(gsf_entries(stacks));
-    entries
+    let (sets, errors) = Set::all(&gsfs, scope);
+    for set in sets {
+        if only_adjacent {
+            entries.extend(set.runs().map(|run| (run.position(), Entry::Set(run))));
+        } else {
+            entries.push((set.position(), Entry::Set(set)));
+        }
+    }
+    entries.extend(errors.into_iter().map(|(position, error)| (position, Entry::Failed(error))));
+    entries.sort_by_key(|(position, _)| *position);
+    entries.into_iter().map(|(_, entry)| entry).collect()
 }
 
-fn gsf_entries(mut stacks: Vec<Stack>) -> Vec<Entry> {
-    let libraries: HashSet<PathBuf> = (stacks.iter())
-        .flat_map(|stack| {
-            stack.layers.iter().filter(|layer| layer.identity != stack.outermost.identity)
-        })
-        .map(|layer| layer.identity.clone())
-        .collect();
-    let listed: HashMap<PathBuf, File> = stacks
-        .iter()
-        .map(|it| (it.outermost.identity.clone(), it.outermost.file.clone()))
-        .collect();
-    stacks.retain(|stack| !libraries.contains(&stack.outermost.identity));
-    stacks.sort_by_cached_key(|stack| folded(stack.outermost.file.location()));
-
-    let mut entries = Vec::new();
-    let mut sets: Vec<Set> = Vec::new();
-    let mut set_numbers = HashMap::new();
-    for stack in stacks {
-        let music: Vec<_> = stack.layers.iter().filter(|layer| layer.holds_music).collect();
-        let Some(last) = music.last().filter(|_| !stack.outermost.holds_music) else {
-            entries.push(Entry::File(stack.outermost.file.clone()));
-            continue;
-        };
-        let key: Vec<_> = music.iter().map(|layer| layer.identity.clone()).collect();
-        let number = *set_numbers.entry(key).or_insert_with(|| {
-            let file = listed.get(&last.identity).unwrap_or(&stack.outermost.file).clone();
-            sets.push(Set { file, members: Vec::new() });
-            sets.len() - 1
-        });
-        sets[number].members.push(stack);
+fn entry_of(target: Target, song: Option<usize>) -> Entry {
+    let songs = Vec::from_iter(song);
+    let mut file = match target {
+        Target::File(file) => file,
+        Target::Other(path) => return Entry::Other { path, songs },
+        Target::Failed(error) => return Entry::Failed(error),
+    };
+    match file.examine() {
+        Ok(Kind::Archive(format)) => Entry::Archive { file, format, wanted: Wanted::All },
+        Ok(Kind::Text) if names::is_playlist(file.location()) => {
+            Entry::File { file, kind: Kind::Playlist, songs }
+        }
+        Ok(kind) => Entry::File { file, kind, songs },
+        Err(error) => Entry::Failed(error),
     }
-    entries.extend(sets.into_iter().map(Entry::Set));
-    entries
+}
+
+impl Target {
+    fn location(&self) -> Option<&Path> {
+        match self {
+            Self::File(file) => Some(file.location()),
+            Self::Other(path) => Some(path),
+            Self::Failed(_) => None,
+        }
+    }
 }

@@ -1,11 +1,15 @@
 //! A file of any kind as images, and hints about what to play.
 //!
-//! A [`File`] is bytes somewhere: on disk, in memory or in an archive. [`listing`] sorts the files
-//! of a folder or archive into [`Entry`]s, and each entry loads as one [`Source`].
+//! A [`File`] is bytes and a way to ask for a neighbour by name: on disk, in an archive or in the
+//! caller's memory. [`listing`] sorts files into [`Entry`]s, and each loads as one [`Source`] or
+//! holds more entries.
 
+mod allowance;
 mod archive;
 mod brieflz;
 pub(crate) mod cartridge;
+mod compression;
+mod disk;
 mod elf;
 mod file;
 pub(crate) mod gax_file;
@@ -13,15 +17,20 @@ mod gob;
 pub(crate) mod gsf;
 mod kind;
 pub(crate) mod listing;
-mod sevenz;
+mod member;
+mod memory;
+pub(crate) mod names;
+mod playlist;
 mod tags;
-mod zip;
 
 use std::collections::HashMap;
 
+pub(crate) use disk::{Disk, files_under};
 pub(crate) use file::File;
 pub(crate) use kind::Kind;
-pub(crate) use listing::Entry;
+pub(crate) use listing::{Entry, Wanted};
+pub(crate) use names::{is_playlist, is_side_file};
+pub(crate) use playlist::Target;
 pub use tags::Tags;
 
 use crate::error::{Error, Result};
@@ -29,13 +38,15 @@ use crate::image::{Address, Image};
 
 /// The largest file that is read whole: twice the largest cartridge.
 const MAX_FILE_LEN: u64 = 2 * Image::MAX_LEN as u64;
+/// The most that a decoder may want for its window, or for the directory of a 7z file.
+const MAX_DECODER_MEMORY: u64 = 384 << 20;
 
 /// What a file comes down to.
 #[derive(Debug)]
 pub(crate) enum Source {
     /// A cartridge or multiboot image, or anything else that was not recognised.
     Raw(Image),
-    Gsf(gsf::Gsf),
+    Gsf(Box<gsf::Gsf>),
     GaxFile(Image),
     /// The `GAX!` files in an N-Gage archive, and the blocks that would not unpack.
     Gob(Vec<Result<Image>>),
@@ -51,30 +62,28 @@ impl Source {
         if is_gax_file { Self::GaxFile(image) } else { Self::Raw(image) }
     }
 
-    /// Loads a file that is no archive.
-    pub(crate) fn load(file: &File) -> Result<Self> {
-        let load = || match file.kind()? {
-            Kind::Gsf => gsf::load(file).map(Self::Gsf),
+    /// Loads the file of an [`Entry::File`].
+    pub(crate) fn load(file: &File, kind: &Kind) -> Result<Self> {
+        let loaded = match kind {
+            Kind::Gsf => gsf::load_alone(file).map(|gsf| Self::Gsf(Box::new(gsf))),
             Kind::GaxFile => gax_file::image(file.read()?).map(Self::GaxFile),
             Kind::Elf => elf::load(&file.read()?),
-            Kind::Cartridge | Kind::Unknown => {
-                let bytes = file.start(Image::MAX_LEN)?;
-                let blocks = gob::gax_files(&bytes)?;
-                Ok(match blocks.is_empty() {
-                    true => Self::Raw(Image::new(Address::CARTRIDGE, bytes)),
-                    false => Self::Gob(blocks),
-                })
+            Kind::Cartridge | Kind::Unknown | Kind::Text => Self::raw(file.start(Image::MAX_LEN)?),
+            Kind::Archive(_) => Err(Error::unsupported("this is an archive, and not one game")),
+            Kind::Playlist => {
+                Err(Error::unsupported("a playlist inside a playlist is not followed"))
             }
-            Kind::Zip | Kind::SevenZip => {
-                Err(Error::unsupported("this is an archive inside an archive; unpack it first"))
-            }
-            Kind::Empty => Err(Error::malformed("the file is empty")),
-            Kind::Unplayable(why) => Err(Error::unsupported(why)),
-            Kind::Unrelated(what) => {
-                Err(Error::unsupported(format!("this is {what}, which holds no GAX data")))
-            }
+            Kind::Unplayable(why) | Kind::Unrelated(why) => Err(Error::unsupported(why)),
         };
-        load().map_err(|error| error.in_file(file.location()))
+        loaded.map_err(|error| file.blame(error))
+    }
+
+    fn raw(bytes: Vec<u8>) -> Result<Self> {
+        let blocks = gob::gax_files(&bytes)?;
+        if blocks.is_empty() {
+            return Ok(Self::Raw(Image::new(Address::CARTRIDGE, bytes)));
+        }
+        Ok(Self::Gob(blocks))
     }
 }
 

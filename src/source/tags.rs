@@ -3,8 +3,6 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use encoding_rs::WINDOWS_1252;
-
 use crate::text::parse_time;
 
 /// The text at the end of a GSF file: `title`, `artist`, `game`, `length` and so on.
@@ -45,33 +43,48 @@ impl Tags {
         self.get(name).filter(|value| !value.is_empty())
     }
 
-    pub(super) fn parse(text: &[u8]) -> Self {
-        let is_utf8 = fields(text).any(|(name, _)| name.eq_ignore_ascii_case(b"utf8"));
-        let decode = |bytes| match str::from_utf8(bytes) {
-            Err(_) if !is_utf8 => WINDOWS_1252.decode_without_bom_handling(bytes).0,
-            _ => String::from_utf8_lossy(bytes),
-        };
+    /// The number that a tag such as `track` starts with: 3, of `03` or `3/12`.
+    pub(crate) fn number(&self, name: &str) -> Option<usize> {
+        let value = self.get(name).or_else(|| self.get(&format!("{name}number")))?;
+        value.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+    }
+
+    /// Takes the decoded [`lines`] of a file.
+    pub(super) fn parse(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let is_space = |c: char| c <= ' ';
         let mut tags: Vec<(String, String)> = Vec::new();
         let mut places = HashMap::new();
-        for (name, value) in fields(text) {
-            let (name, value) = (decode(name).to_lowercase(), decode(value));
+        for line in lines {
+            let Some((name, value)) = line.as_ref().split_once('=') else { continue };
+            let name = name.trim_matches(is_space).to_lowercase();
+            let value = value.trim_matches(is_space);
+            if name.is_empty() {
+                continue;
+            }
             let place = *places.entry(name.clone()).or_insert(tags.len());
             match tags.get_mut(place) {
                 Some(_) if name.starts_with('_') => {}
-                Some((_, lines)) => lines.extend(["\n", &value]),
-                None => tags.push((name, value.into_owned())),
+                Some((_, lines)) => lines.extend(["\n", value]),
+                None => tags.push((name, value.into())),
             }
         }
         Self(tags)
     }
 }
 
-fn fields(text: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
+/// The lines of a file's tags, not yet decoded.
+pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let text = &text[..memchr::memchr(0, text).unwrap_or(text.len())];
-    text.split(|byte| matches!(byte, b'\n' | b'\r')).filter_map(|line| {
-        let at = memchr::memchr(b'=', line)?;
-        Some((trim(&line[..at]), trim(&line[at + 1..]))).filter(|(name, _)| !name.is_empty())
-    })
+    text.split(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| !line.is_empty())
+}
+
+/// The first value of a tag, if it says something, not yet decoded.
+pub(super) fn raw_value<'a>(text: &'a [u8], name: &str) -> Option<&'a [u8]> {
+    let value = lines(text).find_map(|line| {
+        let (own_name, value) = line.split_at(memchr::memchr(b'=', line)?);
+        trim(own_name).eq_ignore_ascii_case(name.as_bytes()).then(|| trim(&value[1..]))
+    });
+    value.filter(|value| !value.is_empty())
 }
 
 fn trim(bytes: &[u8]) -> &[u8] {
@@ -87,7 +100,7 @@ mod tests {
     #[test]
     fn a_time_has_up_to_three_fields_and_a_fraction() {
         let seconds = |text: &str| {
-            Tags::parse(format!("length={text}").as_bytes()).length().map(|time| time.as_secs_f64())
+            Tags::parse([format!("length={text}")]).length().map(|time| time.as_secs_f64())
         };
         assert_eq!(["90", "1:02,5", "1:75:0.25"].map(seconds), [90.0, 62.5, 8100.25].map(Some));
         for text in ["", "soon", "-1", "1e3", "inf", "1:2:3:4", "1.5:00", &"9".repeat(400)] {
@@ -97,15 +110,8 @@ mod tests {
 
     #[test]
     fn repeated_names_join_unless_they_start_with_an_underscore() {
-        let tags = Tags::parse(b"_Lib=a\r\n_lib=b\n\x01Note = x=1 \nno sign\nnote=y\0title=lost");
+        let text = b"_Lib=a\r\n_lib=b\n\x01Note = x=1 \nno sign\nnote=y\0title=lost";
+        let tags = Tags::parse(lines(text).map(String::from_utf8_lossy));
         assert_eq!(tags.iter().collect::<Vec<_>>(), [("_lib", "a"), ("note", "x=1\ny")]);
-    }
-
-    #[test]
-    fn text_is_windows_1252_unless_it_is_or_claims_to_be_utf8() {
-        let title = |text: &[u8]| Tags::parse(text).get("TITLE").unwrap().to_owned();
-        assert_eq!(title(b"title=\xC3\xA9"), "é");
-        assert_eq!(title(b"title=\xE9\x92"), "é’");
-        assert_eq!(title(b"title=\xE9\nutf8=1"), "\u{FFFD}");
     }
 }

@@ -6,7 +6,7 @@ use crate::game::{Game, Tags};
 use crate::gax::{Driver, FxBank};
 use serde_json::{Map, Value, json};
 
-use super::Row;
+use super::{Row, params};
 
 pub(super) fn of(game: &Game, rows: &[Row<'_>]) -> Value {
     let mut object = json!({
@@ -41,8 +41,13 @@ fn driver(driver: &Driver) -> Value {
 
 fn song(game: &Game, Row { track, timing }: &Row<'_>) -> Value {
     let song = &track.song;
+    let origins: Map<_, _> =
+        params::all(game, track).into_iter().map(|it| (it.name, json!(it.origin))).collect();
     let mut object = json!({
         "number": track.number,
+        "track": track.place,
+        "extra": track.is_extra,
+        "hidden": track.is_hidden,
         "game_numbers": track.game_numbers,
         "unused": game.has_game_numbers() && track.game_numbers.is_empty(),
         "address": song.address,
@@ -60,6 +65,7 @@ fn song(game: &Game, Row { track, timing }: &Row<'_>) -> Value {
         "instrument_table": song.bank.instrument_table,
         "fx_bank": track.fx_bank.as_ref().map(|bank| bank.address),
         "params": track.params,
+        "param_origins": origins,
     });
     if let Some(rip) = &track.rip {
         object["minigsf"] = json!(rip.file_name.to_string_lossy());

@@ -1,23 +1,23 @@
 //! `gaxdeck info`.
 
 mod json;
+mod params;
 mod text;
 
-use std::path::{Path, PathBuf};
+use std::iter;
 
-use crate::ErrorKind;
-use crate::engine::Timing;
-use crate::game::{Game, Games, Track};
-
-use crate::args::input::{self, OpenArgs, SongOrder};
-use crate::args::outcome::{Failure, Outcome};
+use crate::Result;
+use crate::app::open;
+use crate::args::input::{Batch, Input};
+use crate::args::outcome::Outcome;
 use crate::args::print;
+use crate::engine::Timing;
+use crate::game::{Game, Item, SongOrder, Track, is_fault};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// ROMs, GSFs, .gax files, archives or folders [default: the built-in demo]
-    #[arg(value_name = "FILE", default_value = Game::DEMO, hide_default_value = true)]
-    files: Vec<PathBuf>,
+    #[command(flatten)]
+    input: Input,
     /// Print one JSON object for each game
     #[arg(long)]
     json: bool,
@@ -28,10 +28,8 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with_all = ["json", "all"])]
     summary: bool,
     /// The order of the songs
-    #[arg(long, value_name = "ORDER", default_value = "number")]
+    #[arg(long, value_name = "ORDER", default_value = "album")]
     sort: SongOrder,
-    #[command(flatten)]
-    how: OpenArgs,
 }
 
 /// A song with its length.
@@ -40,25 +38,35 @@ struct Row<'a> {
     timing: Timing,
 }
 
-fn rows(game: &Game, order: SongOrder) -> Vec<Row<'_>> {
-    order
-        .tracks(game)
-        .into_iter()
-        .map(|track| Row { track, timing: Timing::of(&track.song) })
-        .collect()
+fn rows(tracks: Vec<&Track>) -> Vec<Row<'_>> {
+    tracks.into_iter().map(|track| Row { track, timing: Timing::of(&track.song) }).collect()
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
-    let mut lister = Lister { args: &args, last: None };
-    let mut any_failure = false;
-    for file in &args.files {
-        any_failure |= input::failed(lister.file(file))?;
+    let mut games = open::games(&args.input.files(), &args.input.how.options());
+    let mut items = iter::from_fn(|| games.next_item()).peekable();
+    let mut lister = Lister { args: &args, last: None, batch: Batch::default() };
+    let mut last_collection = None;
+    while let Some(Item { game, collection }) = items.next() {
+        let is_one_of_many = collection.is_some()
+            && (collection == last_collection
+                || items.peek().is_some_and(|next| next.collection == collection));
+        let form = if args.json {
+            Form::Json
+        } else if args.summary || is_one_of_many && !args.all {
+            Form::Summary
+        } else {
+            Form::Full
+        };
+        lister.list(game, form)?;
+        last_collection = collection;
     }
-    if any_failure { Err(Failure::Reported) } else { Ok(()) }
+    lister.batch.outcome()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Form {
+    Json,
     Full,
     Summary,
 }
@@ -67,65 +75,44 @@ struct Lister<'a> {
     args: &'a Args,
     /// What was printed last.
     last: Option<Form>,
+    batch: Batch,
 }
 
 impl Lister<'_> {
-    fn file(&mut self, file: &Path) -> Outcome {
-        let Args { json, all, summary, sort, .. } = *self.args;
-        let mut games: Games = Game::open_all(file, &self.args.how.options())?;
-        if json {
-            return input::each_game(games, |game| {
-                Ok(print::json(&json::of(&game, &rows(&game, sort)))?)
-            });
-        }
-        let is_collection = games.is_collection();
-        let start: Vec<_> = games.by_ref().take(2).collect();
-        let is_summary = summary || start.len() > 1 && !all;
-        let games = start.into_iter().chain(games);
-        if is_summary {
-            return self.summary(games, is_collection.then_some(file));
-        }
-        input::each_game(games, |game| {
-            self.begin(Form::Full)?;
-            Ok(text::full(&game, &rows(&game, sort))?)
-        })
-    }
-
     /// A file without GAX data gets its line too. A damaged one is an error.
-    fn summary(
-        &mut self,
-        games: impl Iterator<Item = crate::Result<Game>>,
-        folder: Option<&Path>,
-    ) -> Outcome {
-        let (mut any_game, mut any_failure) = (false, false);
-        for game in games {
-            match game {
-                Ok(game) => {
-                    any_game = true;
-                    self.begin(Form::Summary)?;
-                    text::summary(&game, &rows(&game, SongOrder::Number))?;
+    fn list(&mut self, game: Result<Game>, form: Form) -> Outcome {
+        match game {
+            Ok(game) => {
+                if form != Form::Summary {
+                    self.batch.warn_of(&game);
                 }
-                Err(error) if error.kind() == ErrorKind::Unsupported && folder.is_some() => {
-                    self.begin(Form::Summary)?;
-                    text::summary_without_game(&error)?;
-                }
-                Err(error) => any_failure |= input::failed(Err(error.into()))?,
+                let printed = self.print(&game, form);
+                self.batch.did(printed.map_err(Into::into))
             }
-        }
-        match folder {
-            _ if any_failure => Err(Failure::Reported),
-            Some(folder) if !any_game => {
-                Err(crate::Error::new(ErrorKind::Unsupported, "none of its files holds GAX data")
-                    .in_file(folder)
-                    .into())
+            Err(error) if is_fault(&error) => self.batch.fail(error),
+            Err(error) if form == Form::Summary => {
+                self.begin(form)?;
+                Ok(text::summary_without_game(&error)?)
             }
-            _ => Ok(()),
+            Err(error) => {
+                print::failure(&error);
+                Ok(())
+            }
         }
     }
 
-    fn begin(&mut self, form: Form) -> crate::Result<()> {
+    fn print(&mut self, game: &Game, form: Form) -> Result<()> {
+        self.begin(form)?;
+        match form {
+            Form::Json => print::json(&json::of(game, &rows(self.args.sort.tracks(game)))),
+            Form::Full => text::full(game, &rows(self.args.sort.tracks(game))),
+            Form::Summary => text::summary(game, &rows(game.album())),
+        }
+    }
+
+    fn begin(&mut self, form: Form) -> Result<()> {
         let last = self.last.replace(form);
-        if form == Form::Summary && last == Some(form) {
+        if form == Form::Json || form == Form::Summary && last == Some(form) {
             return Ok(());
         }
         if last.is_some() {

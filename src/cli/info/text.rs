@@ -1,12 +1,15 @@
 //! What `info` prints for people.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use crate::game::{Game, Tags, Track};
+use serde_json::Value;
+
+use crate::game::{Game, Origin, Tags, Track};
 use crate::gax::{Driver, FRAMES_PER_SECOND};
 use crate::{Error, Result};
 
-use super::Row;
+use super::{Row, params};
 use crate::args::print::{self, Table, counted};
 use crate::text::time::clock;
 
@@ -29,6 +32,9 @@ pub(super) fn full(game: &Game, rows: &[Row<'_>]) -> Result<()> {
     {
         field("Artist", &track.artist)?;
     }
+    for line in parameter_lines(game) {
+        field("Params", line)?;
+    }
     for fx in game.fx_banks() {
         let speech = match fx.bank.speech.len() {
             0 => String::new(),
@@ -47,7 +53,12 @@ pub(super) fn full(game: &Game, rows: &[Row<'_>]) -> Result<()> {
     for (name, value) in game.tags().into_iter().flat_map(Tags::iter) {
         field("Tag", format_args!("{name} = {value}"))?;
     }
-    field("Songs", format_args!("{}, {} in all", rows.len(), total_length(rows)))?;
+    let played: Vec<_> = rows.iter().filter(|row| !row.track.is_hidden).collect();
+    let left_out = match rows.len() - played.len() {
+        0 => String::new(),
+        count => format!(", and {count} left out"),
+    };
+    field("Songs", format_args!("{}, {} in all{left_out}", played.len(), total_length(played)))?;
     if rows.is_empty() {
         return Ok(());
     }
@@ -59,14 +70,63 @@ fn field(name: &str, value: impl Display) -> Result<()> {
     print::line(format_args!("{name:9}{value}"))
 }
 
-fn verification(driver: &Driver) -> String {
-    match driver.is_verified() {
-        true => "playback is verified against this driver".into(),
-        false => format!(
-            "not verified: playback follows {}, the nearest verified version",
-            driver.nearest_verified()
-        ),
+/// A line for each parameter and origin: `fx_channels = 3, from the game's code`.
+fn parameter_lines(game: &Game) -> Vec<String> {
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for track in game.tracks() {
+        for parameter in params::all(game, track) {
+            let value = match parameter.value {
+                Value::Array(flags) => print::joined(flags.iter().filter_map(Value::as_str)),
+                number => number.to_string(),
+            };
+            groups.entry((parameter.name, parameter.origin)).or_default().push((value, track));
+        }
     }
+    let mut lines = Vec::new();
+    for ((name, origin), uses) in groups {
+        let source = match origin {
+            Origin::Header => "the song's header",
+            Origin::Code => "the game's code",
+            Origin::Profile => "the profile",
+            Origin::Minigsf => "the minigsf",
+        };
+        let mut by_value: Vec<(String, Vec<&Track>)> = Vec::new();
+        for (value, track) in uses {
+            match by_value.iter_mut().find(|(known, _)| *known == value) {
+                Some((_, tracks)) => tracks.push(track),
+                None => by_value.push((value, vec![track])),
+            }
+        }
+        let values = by_value.iter().map(|(value, tracks)| value.clone() + &which(game, tracks));
+        lines.push(format!("{name} = {}, from {source}", print::joined(values)));
+    }
+    lines
+}
+
+/// ` (tracks 1-3,5)`, or nothing if they are all that the game has.
+fn which(game: &Game, tracks: &[&Track]) -> String {
+    if tracks.len() == game.tracks().len() {
+        return String::new();
+    }
+    let runs = tracks.chunk_by(|one, next| one.place + 1 == next.place).map(|run| match run {
+        [first, .., last] => format!("{}-{}", first.place, last.place),
+        _ => run[0].place.to_string(),
+    });
+    let noun = if has_own_order(game) { "track" } else { "song" };
+    let plural = if tracks.len() == 1 { "" } else { "s" };
+    format!(" ({noun}{plural} {})", runs.collect::<Vec<_>>().join(","))
+}
+
+fn has_own_order(game: &Game) -> bool {
+    game.tracks().iter().any(|track| track.place != track.number)
+}
+
+fn verification(driver: &Driver) -> String {
+    if driver.is_verified() {
+        return "playback is verified against this driver".into();
+    }
+    let nearest = driver.nearest_verified();
+    format!("not verified: playback follows {nearest}, the nearest verified version")
 }
 
 type Cell = fn(&Row<'_>) -> String;
@@ -74,10 +134,12 @@ type Cell = fn(&Row<'_>) -> String;
 /// A column appears only where it tells something.
 fn songs(game: &Game, rows: &[Row<'_>]) -> Table {
     let any = |test: fn(&Track) -> bool| game.tracks().iter().any(test);
-    let columns: [(&str, bool, Cell); 13] = [
+    let columns: [(&str, bool, Cell); 15] = [
+        (">Track", has_own_order(game), |row| row.track.place.to_string()),
         (">Song", true, |row| row.track.number.to_string()),
         (">Game", game.has_game_numbers(), game_numbers),
         ("Title", true, |row| row.track.title.clone()),
+        ("Note", any(|track| track.is_extra || track.is_hidden), note),
         ("Artist", varies(rows, artist), artist),
         (">Length", true, |row| fine_clock(seconds(row.timing.frames))),
         (">Loops to", true, |row| {
@@ -109,6 +171,14 @@ fn varies(rows: &[Row<'_>], cell: Cell) -> bool {
     rows.windows(2).any(|pair| cell(&pair[0]) != cell(&pair[1]))
 }
 
+fn note(row: &Row<'_>) -> String {
+    match row.track {
+        Track { is_hidden: true, .. } => "left out".into(),
+        Track { is_extra: true, .. } => "extra".into(),
+        _ => String::new(),
+    }
+}
+
 fn artist(row: &Row<'_>) -> String {
     row.track.artist.clone()
 }
@@ -138,8 +208,8 @@ fn seconds(frames: u64) -> f64 {
     frames as f64 / FRAMES_PER_SECOND
 }
 
-fn total_length(rows: &[Row<'_>]) -> String {
-    clock(seconds(rows.iter().map(|row| row.timing.frames).sum()).round())
+fn total_length<'a>(rows: impl IntoIterator<Item = &'a Row<'a>>) -> String {
+    clock(seconds(rows.into_iter().map(|row| row.timing.frames).sum()).round())
 }
 
 /// With tenths of a second, which a jingle needs.
@@ -166,14 +236,14 @@ pub(super) fn summary(game: &Game, rows: &[Row<'_>]) -> Result<()> {
     let drivers: Vec<_> = game.drivers().iter().map(ToString::to_string).collect();
     let effects: usize = game.fx_banks().iter().map(|fx| fx.effects().count()).sum();
     let mut notes = vec![game.name().to_owned()];
-    notes.extend(
-        game.drivers()
-            .iter()
-            .any(|driver| !driver.is_verified())
-            .then(|| "driver not verified".into()),
-    );
-    notes.extend((!game.warnings().is_empty()).then(|| counted(game.warnings().len(), "warning")));
-    let (songs, length) = (rows.len().to_string(), total_length(rows));
+    if game.drivers().iter().any(|driver| !driver.is_verified()) {
+        notes.push("driver not verified".into());
+    }
+    if !game.warnings().is_empty() {
+        notes.push(counted(game.warnings().len(), "warning"));
+    }
+    let songs = rows.len().to_string();
+    let length = total_length(rows);
     summary_line(
         [game.code().unwrap_or("-"), &drivers.join(","), &songs, &length, &effects.to_string()],
         format_args!("{} ({})", game.location().display(), notes.join("; ")),

@@ -3,10 +3,11 @@
 use crate::image::{Address, Record};
 
 /// The bytes with which a minigsf tells its start-up code what to play.
-#[derive(Debug)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Patch {
-    pub(super) offset: usize,
-    pub(super) bytes: Vec<u8>,
+    /// In the image.
+    pub(crate) offset: usize,
+    pub(crate) bytes: Vec<u8>,
 }
 
 /// What gaxtapper's start-up code passes to the driver.
@@ -20,19 +21,29 @@ pub(crate) struct Stub {
 }
 
 impl Stub {
+    pub(super) const LEN: usize = 16;
+    /// Where it has an effect's number, which gaxtapper always leaves at "none".
+    const EFFECT: std::ops::Range<usize> = 8..10;
     /// It asks for these whatever the song says.
     pub(crate) const FX_VOICES: u8 = 4;
-
-    /// Whether someone changed the parameters that gaxtapper wrote.
-    pub(crate) fn is_edited(self) -> bool {
-        self.flags != 0 || self.mixing_rate.or(self.volume).is_some()
-    }
 }
 
 impl Patch {
+    /// A longer program is part of the image, and only this much of it is searched for a choice.
+    pub(super) const MAX_LEN: usize = 4096;
+
+    /// The choice that a complete file makes at `offset`: all of a stub if one is there, and else
+    /// the one word.
+    pub(super) fn at(image: &[u8], offset: usize) -> Option<Self> {
+        let tail = image.get(offset..)?;
+        let is_stub = tail.get(Stub::EFFECT) == Some(&[0xFF; 2]);
+        let bytes = tail.get(..if is_stub { Stub::LEN } else { 4 })?;
+        Some(Self { offset, bytes: bytes.to_vec() })
+    }
+
     /// The patch as gaxtapper would mean it, if it has that size.
     pub(crate) fn stub(&self) -> Option<Stub> {
-        let record = Record::<16>(self.bytes[..].try_into().ok()?);
+        let record = Record::<{ Stub::LEN }>(self.bytes[..].try_into().ok()?);
         let chosen = |offset| Some(record.u16(offset)).filter(|&value| value != 0xFFFF);
         Some(Stub {
             song: record.address(0),

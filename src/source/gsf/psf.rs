@@ -6,7 +6,7 @@ use flate2::bufread::ZlibDecoder;
 
 use crate::error::{Error, Result};
 use crate::image::{Address, Image, Record};
-use crate::source::{File, Kind, Tags, too_large};
+use crate::source::{File, Kind, tags, too_large};
 
 const HEADER_LEN: usize = 16;
 const PROGRAM_HEADER_LEN: usize = 12;
@@ -15,7 +15,8 @@ const MAX_TAGS_LEN: usize = 64 << 10;
 
 pub(super) struct Psf<'a> {
     pub(super) packed: &'a [u8],
-    pub(super) tags: Tags,
+    /// Not yet decoded: a set's are decoded together.
+    pub(super) tag_text: &'a [u8],
     crc: u32,
 }
 
@@ -37,7 +38,7 @@ impl<'a> Psf<'a> {
     }
 
     fn parse(bytes: &'a [u8]) -> Result<Self> {
-        if Kind::of(bytes) != Kind::Gsf {
+        if Kind::of(&bytes[..bytes.len().min(Kind::HEAD_LEN)]) != Kind::Gsf {
             return Err(Error::malformed("this is not a GSF file"));
         }
         let cut_short = |needed: u64| {
@@ -56,7 +57,19 @@ impl<'a> Psf<'a> {
             return Err(too_large("the text of the tags", MAX_TAGS_LEN as u64));
         }
         let packed = &bytes[start as usize..end as usize];
-        Ok(Self { packed, tags: Tags::parse(text), crc: header.u32(12) })
+        Ok(Self { packed, tag_text: text, crc: header.u32(12) })
+    }
+
+    pub(super) fn raw_tag(&self, name: &str) -> Option<&'a [u8]> {
+        tags::raw_value(self.tag_text, name)
+    }
+
+    /// The first `len` bytes of the program's data, or as many as can be had. Nothing is checked.
+    pub(super) fn start(&self, len: usize) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        // Loading reports the damage.
+        let _ = unpack(&mut ZlibDecoder::new(self.packed), PROGRAM_HEADER_LEN + len, &mut bytes);
+        bytes.split_off(PROGRAM_HEADER_LEN.min(bytes.len()))
     }
 
     /// The program, unless the file has only tags.
@@ -64,7 +77,8 @@ impl<'a> Psf<'a> {
         if self.packed.is_empty() {
             return Ok(None);
         }
-        let (stated, found) = (self.crc, crc32fast::hash(self.packed));
+        let stated = self.crc;
+        let found = crc32fast::hash(self.packed);
         if stated != found {
             return Err(Error::malformed(format!(
                 "the file is damaged: its CRC is {found:08x}, but its header says {stated:08x}"
@@ -86,7 +100,8 @@ impl<'a> Psf<'a> {
         if unpacked_len > (PROGRAM_HEADER_LEN + Image::MAX_LEN) as u64 {
             return Err(over_limit());
         }
-        let (entry, address) = (header.address(0), header.address(4));
+        let entry = header.address(0);
+        let address = header.address(4);
         Ok(Some(Program { entry, address, data, stated_len, unpacked_len }))
     }
 }
