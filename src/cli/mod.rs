@@ -10,7 +10,6 @@ mod export;
 mod fx;
 mod gsf;
 mod info;
-mod interrupt;
 mod library;
 mod play;
 mod png;
@@ -66,7 +65,7 @@ pub(crate) enum Command {
 
 /// Runs `command`. `usage` describes the whole program, for completions and manual pages.
 pub(crate) fn run(command: Command, usage: fn() -> clap::Command) -> Outcome {
-    interrupt::clean_up_on_signals();
+    crate::args::terminal::clean_up_on_signals();
     match command {
         Command::Play(args) => play::run(args),
         Command::Render(args) => render::run(args),

@@ -65,15 +65,7 @@ impl Engine {
         channels.chain(effects).map(|(id, voice)| self.status(id, voice))
     }
 
-    /// A voice's own sound over the latest frame, for an oscilloscope. Empty if it was silent.
-    #[cfg(feature = "playback")]
-    pub(crate) fn scope(&self, id: VoiceId) -> Vec<f32> {
-        let mut values = Vec::new();
-        self.append_scope(id, &mut values);
-        values
-    }
-
-    /// Adds a voice's own sound over the latest frame to `out`, or nothing if it was silent.
+    /// Adds a voice's own sound over the latest frame to `out`, for an oscilloscope, or nothing if it was silent.
     #[cfg(feature = "playback")]
     pub(crate) fn append_scope(&self, id: VoiceId, out: &mut Vec<f32>) {
         let heard =

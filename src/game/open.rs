@@ -301,7 +301,7 @@ impl Game {
     fn number_tracks(&mut self) -> Result<()> {
         self.song_table = None;
         self.song_slots = self.profile.song_slots();
-        let mut order = self.profile.song_order()?;
+        let mut order = self.profile.song_order(&self.image)?;
         if order.is_empty() {
             let songs: Vec<_> = self.songs().iter().map(|track| track.song.address).collect();
             let decoder = a2m::Decoder::new(&self.image, self.profile.a2m());

@@ -124,10 +124,6 @@ impl Subject {
         Self { variant: Some(Box::new(Self::new(image))), ..self }
     }
 
-    pub(super) fn image(&self) -> &Image {
-        &self.image
-    }
-
     fn crc32(&self) -> Crc32 {
         *self.crc32.get_or_init(|| Crc32(crc32fast::hash(self.image.bytes())))
     }

@@ -32,7 +32,7 @@ use crate::engine::Params;
 use crate::error::{Error, Result};
 use crate::fx::TableDefinition;
 use crate::gax::Generation;
-use crate::image::Address;
+use crate::image::{Address, Image};
 
 static BUILT_IN: LazyLock<Vec<Document>> = LazyLock::new(|| {
     [
@@ -183,8 +183,8 @@ impl Profile {
     ///
     /// # Errors
     /// If the profile's song table lies outside the image.
-    pub(crate) fn song_order(&self) -> Result<Vec<(u16, Address)>> {
-        self.merged.songs.order(self.subject.image())
+    pub(crate) fn song_order(&self, image: &Image) -> Result<Vec<(u16, Address)>> {
+        self.merged.songs.order(image)
     }
 
     /// Each game number with the address of its slot, if the profile says where the song table is.

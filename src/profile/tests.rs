@@ -71,7 +71,7 @@ fn the_published_layout_reads_the_published_rows() {
         (99, Some(11), Some(-100), Some(200))
     );
     assert_eq!(table.rows()[0].bank, None);
-    assert_eq!(profile.song_order().unwrap(), [(18, SONG)]);
+    assert_eq!(profile.song_order(&image).unwrap(), [(18, SONG)]);
 }
 
 #[test]

@@ -114,7 +114,7 @@ impl Project {
         let draft = Draft::of(songs, fx_banks)?;
         let mut label = Label::of(image);
         // The game's code would lead to this profile, whose addresses a packed image does not have.
-        let has_song_table = profile.song_order().map_or(true, |order| !order.is_empty());
+        let has_song_table = profile.song_order(image).map_or(true, |order| !order.is_empty());
         if profile.effects().layout.is_some() || has_song_table {
             label.code.clear();
         }
