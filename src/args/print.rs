@@ -4,12 +4,16 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::text::printable;
 use crate::{Error, Remedy, Result};
 use comfy_table::{CellAlignment, presets};
 
 use super::outcome::{Failure, Outcome};
+
+/// Whether the cursor is on a line that is redrawn in place, which a message must first clear.
+pub(crate) static HAS_STATUS_LINE: AtomicBool = AtomicBool::new(false);
 
 /// One line of a result.
 pub(crate) fn line(text: impl Display) -> Result<()> {
@@ -57,8 +61,10 @@ pub(crate) fn json_text(value: &impl serde::Serialize) -> Result<String> {
 
 /// News of what a command did.
 pub(crate) fn note(message: impl Display) {
+    let clear = if HAS_STATUS_LINE.swap(false, Ordering::Relaxed) { "\r\x1b[K" } else { "" };
+    let line = format!("{clear}{}\n", printable(&message.to_string()));
     // With standard error gone there is nobody left to tell.
-    let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
+    let _ = io::stderr().write_all(line.as_bytes());
 }
 
 pub(crate) fn warning(message: impl Display) {
