@@ -42,11 +42,12 @@ pub(in crate::gax) fn song_header(image: &Image, address: Address) -> Option<Rec
     for &pointer in [0x0C, 0x10, 0x14].map(|offset| header.address(offset)).iter().chain(used) {
         misfits.require(image.holds_aligned(pointer), Misfit::Pointer);
     }
-    // A misfit needs something else to speak for it. The converter puts the lists just before.
+    // The fields fit just as well in an image that lies at the wrong offset, so the pointers must
+    // be seen to lead somewhere. The converter puts the lists just before the header.
     let follows_its_lists =
         || used.iter().any(|&list| list + 4 * u32::from(shape.orders) == address);
     let has_bank = || tables(image, header).is_some_and(|it| has_silent_block(image, it));
-    let is_sure = misfits.count() == 0 || (channels > 0 && (follows_its_lists() || has_bank()));
+    let is_sure = channels > 0 && (follows_its_lists() || has_bank());
     if is_sure { misfits.recognise(&bytes) } else { None }
 }
 
