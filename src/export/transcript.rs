@@ -22,6 +22,8 @@ pub(super) struct Moment {
     pub(super) pitch: Pitch,
     /// What the sample is multiplied by; 0 when nothing sounds.
     pub(super) gain: f32,
+    /// Where the envelope will be in the next frame.
+    pub(super) envelope_time: u16,
 }
 
 impl Moment {
@@ -113,8 +115,10 @@ impl Transcript {
 
     fn record_frame(&mut self, engine: &mut Engine, piece: &Piece) {
         let frame = engine.step();
-        for (moments, controls) in self.channels.iter_mut().zip(frame.engine().controls()) {
-            moments.push(Moment { controls, pitch: controls.pitch, gain: 0.0 });
+        let voices = frame.engine().controls().zip(frame.engine().voices());
+        for (moments, (controls, status)) in self.channels.iter_mut().zip(voices) {
+            let envelope_time = status.envelope_time;
+            moments.push(Moment { controls, pitch: controls.pitch, gain: 0.0, envelope_time });
         }
         for sounding in frame.soundings() {
             if let VoiceId::Channel(channel) = sounding.voice

@@ -17,6 +17,10 @@ impl Library {
     /// As [`Game::search_table`], which runs only once for each image. `game` is what
     /// [`Self::load`] gave for `id`.
     pub(crate) fn search_table(&self, id: GameId, game: &Game, bank: &FxBank) -> Result<Searched> {
+        // A bank from another file has nothing to do with this image.
+        if game.options().fx_file.is_some() {
+            return Ok(game.search_table(bank));
+        }
         let query = "SELECT finding FROM findings JOIN games USING (crc32)
                      WHERE id = ? AND bank = ? AND release = ?";
         let values = params![id.0, bank.address.0, RELEASE];

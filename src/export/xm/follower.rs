@@ -77,6 +77,8 @@ impl<'a> Follower<'a> {
                 cell.effect = Some((Effect::Arpeggio, intervals));
             }
             self.follow_level(row, &mut cell);
+        } else if self.slot.is_some() && row.iter().all(|moment| moment.controls.row_level == 0) {
+            self.set_volume(0, &mut cell);
         }
         self.released = last.released;
         self.glide = last.glide.map(|(target, _)| target);

@@ -4,6 +4,7 @@ mod cell;
 mod follower;
 mod instrument;
 mod patterns;
+mod releases;
 mod small;
 
 use std::cmp::Reverse;
@@ -91,6 +92,7 @@ impl XmOptions {
                 sketches.insert(number, sketch);
             }
         }
+        releases::keep_final(&mut transcript, &timbres);
         small::write_out_sequences(&mut transcript, &sketches);
         let score = Score::new(&transcript, &slots, &mut losses)
             .map_err(|error| error.during(format_args!("song {}", piece.number)))?;
