@@ -2,214 +2,201 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::export::{self, Exported};
-use crate::files::{self, Overwrite};
-use crate::game::{Game, Track};
-use crate::text::FileNames;
-use crate::{Error, ErrorKind, Result};
-
-use crate::args::input::{self, Input, SongChoice};
+use crate::app::convert::{self, Format, NamedSong};
+use crate::app::kinds;
+use crate::args::input::{Input, SongChoice};
 use crate::args::outcome::{Failure, Outcome};
 use crate::args::print;
-use crate::cli::save::is_stdout;
+use crate::cli::save::{self, ExistingArgs, is_stdout, require_folder};
+use crate::error::Error;
+use crate::export::{self, Metre, MidiOptions, Piece, SampleSet, Soundtrack, XmOptions};
+use crate::game::{Game, Track};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
     /// Write a song as a MIDI file, to play with the SoundFont of `export sf2`
-    Midi(Args),
+    Midi(MidiArgs),
     /// Write the instruments as a SoundFont, for the files of `export midi`
     Sf2(Args),
     /// Write a song as an XM module, for OpenMPT or MilkyTracker
-    Xm(Args),
+    Xm(XmArgs),
     /// Write every sample and instrument as a WAV file, with loop and root note
     Samples(SamplesArgs),
 }
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    #[command(flatten)]
-    input: Input,
-    #[command(flatten)]
-    song: SongChoice,
     /// Export every song into a folder
     #[arg(short, long, conflicts_with = "SongChoice")]
     all: bool,
-    /// The file to write, `-` for standard output, or with --all a folder
+    /// The file to write, `-` for standard output, or for several songs a folder
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
-    /// Replace files that exist
-    #[arg(short, long)]
-    force: bool,
+    #[command(flatten)]
+    existing: ExistingArgs,
+    #[command(flatten)]
+    song: SongChoice,
+    #[command(flatten)]
+    input: Input,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "A folder of MIDI files gets their SoundFont too.")]
+pub(crate) struct MidiArgs {
+    /// A track of bare notes for each instrument, for editing or notation
+    #[arg(long)]
+    plain: bool,
+    /// The time signature, such as 3/4 [default: told from the song]
+    #[arg(long, alias = "meter", value_name = "N/D")]
+    metre: Option<Metre>,
+    #[command(flatten)]
+    common: Args,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct XmArgs {
+    /// Keep the game's own samples, and write sequences into the patterns
+    #[arg(long)]
+    small: bool,
+    #[command(flatten)]
+    common: Args,
 }
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct SamplesArgs {
-    #[command(flatten)]
-    input: Input,
-    #[command(flatten)]
-    song: SongChoice,
     /// Export every game of a folder or archive
     #[arg(short, long, conflicts_with = "SongChoice")]
     all: bool,
     /// The folder to write into
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// Replace files that exist
-    #[arg(short, long)]
-    force: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Format {
-    Midi,
-    SoundFont,
-    Xm,
-}
-
-impl Format {
-    fn extension(self) -> &'static str {
-        match self {
-            Self::Midi => "mid",
-            Self::SoundFont => "sf2",
-            Self::Xm => "xm",
-        }
-    }
-
-    /// The songs of each file: one song, or for a SoundFont all that share a bank.
-    fn groups(self, game: &Game) -> Result<Vec<Vec<&Track>>> {
-        let table = |track: &Track| track.song.bank.instrument_table;
-        let mut groups: Vec<Vec<&Track>> = Vec::new();
-        for track in game.tracks() {
-            match groups.iter_mut().find(|group| table(group[0]) == table(track)) {
-                Some(group) if self == Self::SoundFont => group.push(track),
-                _ => groups.push(vec![track]),
-            }
-        }
-        if groups.is_empty() {
-            let error = Error::new(ErrorKind::Request, "there are no songs, only effects");
-            return Err(error.in_file(game.location()));
-        }
-        Ok(groups)
-    }
-
-    fn export(self, game: &Game, songs: &[&Track]) -> Result<Exported> {
-        match self {
-            Self::Midi => export::midi(game, songs[0]),
-            Self::SoundFont => export::soundfont(game, songs),
-            Self::Xm => export::xm(game, songs[0]),
-        }
-    }
+    #[command(flatten)]
+    existing: ExistingArgs,
+    #[command(flatten)]
+    song: SongChoice,
+    #[command(flatten)]
+    input: Input,
 }
 
 pub(crate) fn run(command: Command) -> Outcome {
-    let (format, args) = match command {
-        Command::Midi(args) => (Format::Midi, args),
-        Command::Sf2(args) => (Format::SoundFont, args),
-        Command::Xm(args) => (Format::Xm, args),
-        Command::Samples(args) => return samples(&args),
-    };
-    let overwrite = Overwrite::replace_if(args.force);
-    if args.all {
-        return each_game(&args.input, &args.output, |game, folder| {
-            all_songs(format, game, folder, overwrite)
-        });
-    }
-    if is_stdout(&args.output) {
-        print::refuse_terminal()?;
-    }
-    let game = args.input.open()?;
-    let songs = match (args.song.chosen(&game)?, &format.groups(&game)?[..]) {
-        (Some(track), _) => vec![track],
-        (None, [only]) => only.clone(),
-        (None, several) => {
-            let what = if format == Format::SoundFont { "banks of instruments" } else { "songs" };
-            let (file, count) = (game.location(), several.len());
-            return Err(Failure::Usage(format!(
-                "{} has {count} {what}; choose a song with --song, or use --all",
-                file.display()
-            )));
+    match command {
+        Command::Midi(MidiArgs { plain, metre, common }) => {
+            common.run(Format::Midi(MidiOptions { plain, metre }))
         }
-    };
-    write(format, &game, &songs, &args.output, overwrite)
-}
-
-/// Does `work` for each game and its folder. Games of a folder or archive get one each.
-fn each_game(input: &Input, output: &Path, work: impl Fn(&Game, &Path) -> Outcome) -> Outcome {
-    if is_stdout(output) {
-        return Err(Failure::Usage("several files cannot go to standard output".into()));
+        Command::Xm(XmArgs { small, common }) => common.run(Format::Xm(XmOptions { small })),
+        Command::Sf2(args) => args.run(Format::SoundFont),
+        Command::Samples(args) => args.run(),
     }
-    let games = input.open_all()?;
-    let (is_collection, mut names) = (games.is_collection(), FileNames::default());
-    input::each_game(games, |game| {
-        let name = names.unique(&game.location().file_stem().unwrap_or_default().to_string_lossy());
-        work(&game, &if is_collection { output.join(name) } else { output.to_owned() })
-    })
 }
 
-fn all_songs(format: Format, game: &Game, folder: &Path, overwrite: Overwrite) -> Outcome {
-    let groups = format.groups(game)?;
-    let mut names = FileNames::default();
-    let path = |songs: &Vec<&Track>| {
-        let name = match format {
-            Format::SoundFont if groups.len() == 1 => game.name().into(),
-            _ => format!("{:02} {}", songs[0].number, songs[0].title),
+impl Args {
+    fn run(&self, format: Format) -> Outcome {
+        if self.all {
+            require_folder(&self.output)?;
+            return crate::args::input::each_game(self.input.open_all()?, |game| {
+                self.write_folder(format, &game, game.tracks().iter().collect(), &self.output)
+            });
+        }
+        let game = self.input.open()?;
+        let mut tracks = Vec::from_iter(self.song.chosen(&game)?);
+        if tracks.is_empty() {
+            tracks = only_choice(format, &game)?;
+        }
+        let files = match format {
+            Format::SoundFont => convert::by_bank(tracks.iter().copied()).len(),
+            Format::Midi(_) | Format::Xm(_) => tracks.len(),
         };
-        folder.join(format!("{}.{}", names.unique(&name), format.extension()))
-    };
-    let paths: Vec<_> = groups.iter().map(path).collect();
-    paths.iter().try_for_each(|path| overwrite.check(path))?;
-    files::create_folder(folder)?;
-    let mut any_failed = false;
-    for (songs, path) in groups.iter().zip(&paths) {
-        any_failed |= input::failed(write(format, game, songs, path, overwrite))?;
-    }
-    if any_failed { Err(Failure::Reported) } else { Ok(()) }
-}
-
-fn write(
-    format: Format,
-    game: &Game,
-    songs: &[&Track],
-    path: &Path,
-    overwrite: Overwrite,
-) -> Outcome {
-    let exported = format.export(game, songs)?;
-    if is_stdout(path) {
-        print::bytes(&exported.bytes)?;
-    } else {
-        files::write(path, &exported.bytes, overwrite)?;
-        match songs {
-            [_] => print::note(format_args!("Wrote {}", path.display())),
-            _ => {
-                let numbers: Vec<_> = songs.iter().map(|song| song.number.to_string()).collect();
-                print::note(format_args!(
-                    "Wrote {} for songs {}",
-                    path.display(),
-                    numbers.join(", ")
-                ));
-            }
+        if files > 1 || self.output.is_dir() {
+            require_folder(&self.output)?;
+            return self.write_folder(format, &game, tracks, &self.output);
         }
+        self.write_file(format, tracks.into_iter().map(|track| game.piece(track)).collect())
     }
-    report(&exported.losses);
-    Ok(())
+
+    fn write_folder(
+        &self,
+        format: Format,
+        game: &Game,
+        tracks: Vec<&Track>,
+        folder: &Path,
+    ) -> Outcome {
+        if tracks.is_empty() {
+            return Err(no_songs(game));
+        }
+        let songs: Vec<_> = tracks.into_iter().map(|track| NamedSong::new(game, track)).collect();
+        let export = convert::folder(format, &songs, folder);
+        save::run(export, self.existing.existing(), folder)
+    }
+
+    fn write_file(&self, format: Format, pieces: Vec<Piece>) -> Outcome {
+        if is_stdout(&self.output) {
+            print::refuse_terminal()?;
+            let exported = format.convert(&pieces)?;
+            print::bytes(&exported.bytes)?;
+            warn_of(&exported.losses);
+            return Ok(());
+        }
+        kinds::require(&self.output, format.extensions())
+            .map_err(|error| Failure::Usage(error.to_string()))?;
+        let export = convert::file(format, pieces, &self.output);
+        save::run(export, self.existing.existing(), &self.output)
+    }
 }
 
-fn samples(args: &SamplesArgs) -> Outcome {
-    let save = |game: &Game, only: Option<&Track>, folder: &Path| {
-        let set = export::samples(game, only)?;
-        set.save(folder, Overwrite::replace_if(args.force))?;
-        let files = print::counted(set.files.len(), "file");
-        print::note(format_args!("Wrote {files} to {}", folder.display()));
-        report(&set.losses);
-        Ok(())
+/// The songs of the one file that the game gives in this format.
+fn only_choice(format: Format, game: &Game) -> Outcome<Vec<&Track>> {
+    let (mut choices, what) = match format {
+        Format::SoundFont => (convert::by_bank(game.tracks()), "banks of instruments"),
+        _ => (game.tracks().iter().map(|track| vec![track]).collect(), "songs"),
     };
-    if args.all || is_stdout(&args.output) {
-        return each_game(&args.input, &args.output, |game, folder| save(game, None, folder));
+    if choices.len() > 1 {
+        return Err(Failure::Usage(format!(
+            "{} has {} {what}; choose a song with --song, or use --all",
+            game.location().display(),
+            choices.len()
+        )));
     }
-    let game = args.input.open()?;
-    save(&game, args.song.chosen(&game)?, &args.output)
+    choices.pop().ok_or_else(|| no_songs(game))
 }
 
-fn report(losses: &[String]) {
-    losses.iter().for_each(print::warning);
+fn no_songs(game: &Game) -> Failure {
+    Error::request("there are no songs, only effects").in_file(game.location()).into()
+}
+
+impl SamplesArgs {
+    fn run(&self) -> Outcome {
+        require_folder(&self.output)?;
+        if self.all {
+            return crate::args::input::each_game(self.input.open_all()?, |game| {
+                self.save(export::samples(&game, None)?, &self.output)
+            });
+        }
+        let game = self.input.open()?;
+        let chosen = Vec::from_iter(self.song.chosen(&game)?);
+        let pieces: Vec<_> = chosen.into_iter().map(|track| game.piece(track)).collect();
+        let set = if pieces.is_empty() {
+            export::samples(&game, None)?
+        } else {
+            export::samples_of(&pieces)?
+        };
+        self.save(set, &self.output)
+    }
+
+    fn save(&self, set: SampleSet, folder: &Path) -> Outcome {
+        let losses = set.losses.clone();
+        let total = set.files.len();
+        let written = convert::save_samples(set, folder, self.existing.existing())?;
+        print::note(format_args!("Wrote {} to {}", print::counted(written, "file"), folder.display()));
+        if written < total {
+            print::note(format_args!("Skipped {}", print::counted(total - written, "existing file")));
+        }
+        warn_of(&losses);
+        Ok(())
+    }
+}
+
+fn warn_of(losses: &[String]) {
+    for loss in losses {
+        print::warning(loss);
+    }
 }

@@ -56,27 +56,19 @@ impl SampleSet {
 /// # Errors
 /// If the files come to more than 512 MiB.
 pub fn samples<S: Soundtrack>(soundtrack: &S, only: Option<&S::Song>) -> Result<SampleSet> {
-    let origin = soundtrack.origin();
-    match only {
-        Some(song) => {
-            let piece = soundtrack.piece(song);
-            samples_of(&origin, std::slice::from_ref(&piece), piece.fx_bank.as_slice())
-        }
-        None => {
-            let songs = soundtrack.songs().iter();
-            let pieces: Vec<_> = songs.map(|song| soundtrack.piece(song)).collect();
-            samples_of(&origin, &pieces, soundtrack.fx_banks())
-        }
+    if let Some(song) = only {
+        return samples_of(&[soundtrack.piece(song)]);
     }
+    let origin = soundtrack.origin();
+    let pieces: Vec<_> = soundtrack.songs().iter().map(|song| soundtrack.piece(song)).collect();
+    build(&origin, &pieces, soundtrack.fx_banks()).map_err(|error| error.in_file(&origin.location))
 }
 
-/// The samples of the banks of `pieces`, and of `fx_banks`.
-pub(crate) fn samples_of(
-    origin: &Origin,
-    pieces: &[Piece],
-    fx_banks: &[Arc<FxBank>],
-) -> Result<SampleSet> {
-    build(origin, pieces, fx_banks).map_err(|error| error.in_file(&origin.location))
+/// The samples of the music and effect banks of `pieces`, which are of one game.
+pub(crate) fn samples_of(pieces: &[Piece]) -> Result<SampleSet> {
+    let Some(Piece { origin, .. }) = pieces.first() else { return Ok(SampleSet::default()) };
+    let fx_banks: Vec<_> = pieces.iter().filter_map(|piece| piece.fx_bank.clone()).collect();
+    build(origin, pieces, &fx_banks).map_err(|error| error.in_file(&origin.location))
 }
 
 fn build(origin: &Origin, pieces: &[Piece], fx_banks: &[Arc<FxBank>]) -> Result<SampleSet> {

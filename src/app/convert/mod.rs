@@ -136,7 +136,7 @@ pub(crate) fn sample_folders(songs: &[NamedSong<'_>], folder: &Path) -> Export {
     for Bank { name, pieces } in banks(songs) {
         let path = folder.join(names.unique(&format!("{name} samples")));
         jobs.push(Job::new(path, move |path, overwrite| {
-            let set = export::samples_of(&pieces[0].origin, &pieces, pieces[0].fx_bank.as_slice())?;
+            let set = export::samples_of(&pieces)?;
             set.save(path, overwrite)?;
             Ok(set.losses)
         }));
