@@ -1,11 +1,12 @@
 //! Time signatures, and hearing which one a song is in. GAX itself knows only rows.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
+use super::rhythm::Rhythm;
 use crate::error::{Error, Result};
-use crate::export::transcript::{RowFrames, Transcript, key_of};
+use crate::export::transcript::Transcript;
 use crate::gax::FRAMES_PER_SECOND;
 
 /// The tempos that a listener would count in, in beats a minute.
@@ -13,8 +14,11 @@ const SLOWEST_BPM: f64 = 50.0;
 const FASTEST_BPM: f64 = 180.0;
 /// MIDI stores a quarter note's microseconds in 24 bits.
 const MAX_QUARTER_FRAMES: usize = 1000;
-/// How much better a rarer metre must fit, on a scale from 0 to 2. Longer bars and beats fit a
-/// little better by chance, since music repeats itself.
+/// Trackers show four rows to the beat, and composers keep to that down to this tempo.
+const SLOWEST_USUAL_BPM: f64 = 60.0;
+const USUAL_ROWS_PER_QUARTER: usize = 4;
+/// How much better a rarer metre must fit, on a scale up to 2. Longer bars fit a little better by
+/// chance, since music repeats itself.
 const MARGIN: f64 = 0.15;
 
 const COMMON_TIME: Metre = Metre { count: 4, unit: 4 };
@@ -95,10 +99,11 @@ impl Counting {
         // Composers nearly always put 1, 2, 4 or 8 bars in a pattern.
         candidates.sort_by_key(|&(_, _, bar)| !(order_rows / bar).is_power_of_two());
 
-        let rhythm = Rhythm::of(transcript);
+        let rhythm = Rhythm::of(transcript, order_rows);
         let mut best: Option<(Self, f64)> = None;
         for (counting, beat, bar) in candidates {
-            let fit = rhythm.recurrence(beat) + rhythm.recurrence(bar);
+            let eighth = (counting.rows_per_quarter / 2).max(1);
+            let fit = rhythm.stress(eighth, beat, bar) + rhythm.recurrence(bar);
             if best.is_none_or(|(_, best_fit)| fit > best_fit + MARGIN) {
                 best = Some((counting, fit));
             }
@@ -154,8 +159,8 @@ impl Pace {
         }
     }
 
-    /// The fewest rows that give a tempo to count in, and twice as many if those do too. Common
-    /// time keeps to the first, since it fits at any tempo.
+    /// The one or two numbers of rows that give a tempo to count in, the likelier first. Common
+    /// time keeps to that one, since it fits at either tempo.
     fn rows_per_quarter(&self, metre: Metre) -> Vec<usize> {
         let quarters_per_beat = if metre.is_compound() { 1.5 } else { 1.0 };
         let bpm =
@@ -165,11 +170,18 @@ impl Pace {
         while bpm(rows) > FASTEST_BPM && can_double(rows) {
             rows *= 2;
         }
-        if metre != COMMON_TIME && bpm(2 * rows) >= SLOWEST_BPM && can_double(rows) {
-            vec![rows, 2 * rows]
-        } else {
-            vec![rows]
+        let mut choices = vec![rows];
+        if bpm(2 * rows) >= SLOWEST_BPM && can_double(rows) {
+            choices.push(2 * rows);
         }
+        let is_usual = 2 * rows == USUAL_ROWS_PER_QUARTER && bpm(2 * rows) >= SLOWEST_USUAL_BPM;
+        if is_usual && !metre.is_compound() {
+            choices.reverse();
+        }
+        if metre == COMMON_TIME {
+            choices.truncate(1);
+        }
+        choices
     }
 }
 
@@ -180,41 +192,4 @@ fn usual_order_rows(transcript: &Transcript) -> usize {
         *totals.entry(rows).or_default() += rows;
     }
     totals.into_iter().max_by_key(|&(_, total)| total).map_or(1, |(rows, _)| rows)
-}
-
-/// The instrument and key of each note, by row and channel.
-struct Rhythm {
-    notes: HashMap<(usize, usize), (u8, i32)>,
-    rows: usize,
-}
-
-impl Rhythm {
-    fn of(transcript: &Transcript) -> Self {
-        let mut notes = HashMap::new();
-        for (channel, moments) in transcript.channels.iter().enumerate() {
-            for note in transcript.notes(channel, |_| true) {
-                let start = note.frames.start;
-                let row = transcript.rows.partition_point(|row| row.frames().end <= start);
-                notes.insert(
-                    (row, channel),
-                    (note.instrument, key_of(moments[start].struck_pitch())),
-                );
-            }
-        }
-        Self { notes, rows: transcript.written_orders().sum() }
-    }
-
-    /// How far the notes come again after `lag` rows, from 0 to 1. The same instrument counts for
-    /// a half, and the same key for the rest.
-    fn recurrence(&self, lag: usize) -> f64 {
-        let mut halves = 0_u32;
-        for (&(row, channel), &(instrument, key)) in &self.notes {
-            match self.notes.get(&((row + lag) % self.rows, channel)) {
-                Some(&later) if later == (instrument, key) => halves += 2,
-                Some(&(later, _)) if later == instrument => halves += 1,
-                _ => {}
-            }
-        }
-        f64::from(halves) / (2 * self.notes.len().max(1)) as f64
-    }
 }

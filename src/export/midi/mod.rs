@@ -5,6 +5,7 @@ mod grid;
 mod metre;
 mod note;
 mod plain;
+mod rhythm;
 mod track;
 
 use std::collections::{BTreeMap, BTreeSet};
