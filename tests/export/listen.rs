@@ -65,6 +65,17 @@ pub(crate) fn by_openmpt(module: &[u8]) -> Sound {
     Sound { seconds: samples.len() as f64 / rate - CODA_SECONDS, samples, rate }
 }
 
+pub(crate) fn by_libxmp(module: &[u8]) -> Sound {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = Command::new("xmp");
+    command.args(["--quiet", "--nocmd", "--norc", "--mono", "--frequency", "48000", "--stdout"]);
+    let output = run(command.arg(saved(folder.path(), "song.xm", module)));
+    let value = |&word: &[u8; 2]| f32::from(i16::from_le_bytes(word)) / 32768.0;
+    let samples: Vec<_> = output.stdout.as_chunks().0.iter().map(value).collect();
+    let rate = f64::from(RATE);
+    Sound { seconds: samples.len() as f64 / rate, samples, rate }
+}
+
 pub(crate) fn synthesiser(font: &[u8]) -> Synthesizer {
     let mut settings = SynthesizerSettings::new(RATE as i32);
     settings.enable_reverb_and_chorus = false;
@@ -99,6 +110,16 @@ pub(crate) fn by_fluidsynth(midi: &[u8], font: &[u8]) -> Sound {
 }
 
 impl Sound {
+    /// The level of a row of six frames, as a share of the first row's.
+    pub(crate) fn level_of_row(&self, row: usize) -> f32 {
+        let len = (6.0 * self.rate / gaxdeck::gax::FRAMES_PER_SECOND) as usize;
+        // The middle of the row, away from the ramps at its ends.
+        let level = |row: usize| -> f32 {
+            self.samples[row * len + len / 4..][..len / 2].iter().map(|value| value.abs()).sum()
+        };
+        level(row) / level(0)
+    }
+
     /// The energy of each of the 12 pitch classes, in windows that overlap by half.
     fn chroma(&self, seconds: f64) -> Vec<[f64; 12]> {
         let len = (WINDOW_SECONDS * self.rate) as usize;

@@ -14,7 +14,7 @@ fn exported(game: &Game) -> Exported {
 }
 
 /// What `pick` takes from each event, with the event's tick, track by track.
-fn events<T>(file: &Exported, pick: impl Fn(TrackEventKind<'_>) -> Option<T>) -> Vec<(u32, T)> {
+pub(crate) fn events<T>(file: &Exported, pick: impl Fn(TrackEventKind<'_>) -> Option<T>) -> Vec<(u32, T)> {
     let mut found = Vec::new();
     for track in Smf::parse(&file.bytes).unwrap().tracks {
         let mut tick = 0;
@@ -27,7 +27,7 @@ fn events<T>(file: &Exported, pick: impl Fn(TrackEventKind<'_>) -> Option<T>) ->
 }
 
 /// The channel and key of each.
-fn notes(file: &Exported) -> Vec<(u32, (u8, u8))> {
+pub(crate) fn notes(file: &Exported) -> Vec<(u32, (u8, u8))> {
     events(file, |kind| match kind {
         TrackEventKind::Midi { channel, message: MidiMessage::NoteOn { key, .. } } => {
             Some((channel.as_int(), key.as_int()))
@@ -36,7 +36,7 @@ fn notes(file: &Exported) -> Vec<(u32, (u8, u8))> {
     })
 }
 
-fn tempos(file: &Exported) -> Vec<(u32, u32)> {
+pub(crate) fn tempos(file: &Exported) -> Vec<(u32, u32)> {
     events(file, |kind| match kind {
         TrackEventKind::Meta(MetaMessage::Tempo(beat)) => Some(beat.as_int()),
         _ => None,

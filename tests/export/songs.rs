@@ -1,10 +1,12 @@
 //! Games for the tests.
 
+use gaxdeck::export::{Piece, Soundtrack};
 use gaxdeck::game::{Game, OpenOptions, Selector, Track};
 
 use crate::support::vector;
 
 /// 1: a square wave. 2: a drum. 3: an arpeggio. 4: a square wave with an envelope of 14 points.
+/// 5: one whose envelope loops for as long as the note is held.
 const INSTRUMENTS: &str = r#"
 [instrument.1]
 sample = "square.wav"
@@ -29,6 +31,14 @@ sample = "square.wav"
 loop = [0, 32]
 envelope = [[0, 9], [1, 99], [2, 9], [3, 99], [4, 9], [5, 99], [6, 9], [7, 99], [8, 9], [9, 99],
     [10, 9], [11, 99], [12, 9], [13, 99]]
+
+[instrument.5]
+sample = "square.wav"
+loop = [0, 32]
+envelope = [[0, 255], [20, 128], [40, 255], [45, 0]]
+sustain = 2
+loop_start = 0
+loop_end = 2
 "#;
 
 pub(crate) fn open(name: &str) -> Game {
@@ -57,6 +67,10 @@ pub(crate) fn composed(song: &str) -> Game {
 /// A song of one pattern with this many rows, of which `lines` are those that are not empty.
 pub(crate) fn one_pattern(rows: u16, lines: &[&str]) -> Game {
     composed(&format!("rows = {rows}\n[order]\na\n[pattern a]\n{}\n", lines.join("\n")))
+}
+
+pub(crate) fn first_piece(game: &Game) -> Piece {
+    game.piece(&game.tracks()[0])
 }
 
 #[track_caller]

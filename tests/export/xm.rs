@@ -1,27 +1,29 @@
 //! XM modules.
 
-use gaxdeck::export::{Exported, xm};
+use gaxdeck::export::{Exported, XmOptions, xm};
 use gaxdeck::game::Game;
 
-use crate::listen::{by_openmpt, compare, original};
-use crate::songs::{assert_loses, composed, one_pattern, open, titled};
+use crate::listen::{by_libxmp, by_openmpt, compare, original};
+use crate::songs::{assert_loses, composed, first_piece, one_pattern, open, titled};
 
 fn exported(game: &Game) -> Exported {
     xm(game, &game.tracks()[0]).unwrap()
 }
 
 /// Note, instrument, volume, effect and parameter.
-type Cell = [u8; 5];
+pub(crate) type Cell = [u8; 5];
 
 #[derive(Debug)]
-struct Module {
+pub(crate) struct Module {
     restart: usize,
     orders: Vec<u8>,
     patterns: Vec<Vec<Vec<Cell>>>,
+    /// As stored: each value is the difference from the one before.
+    pub(crate) samples: Vec<Vec<u8>>,
 }
 
 /// Reads a module, and holds it to FastTracker 2's limits.
-fn parse(bytes: &[u8]) -> Module {
+pub(crate) fn parse(bytes: &[u8]) -> Module {
     let word = |at: usize| usize::from(u16::from_le_bytes([bytes[at], bytes[at + 1]]));
     let long = |at: usize| word(at) | word(at + 2) << 16;
     let [orders, restart, channels, patterns, instruments] = [64, 66, 68, 70, 72].map(word);
@@ -41,6 +43,7 @@ fn parse(bytes: &[u8]) -> Module {
     };
     let patterns: Vec<Vec<Vec<Cell>>> = (0..patterns).map(pattern).collect();
     assert!(patterns.iter().flatten().flatten().all(|cell| cell[0] <= 97));
+    let mut sounds = Vec::new();
     for _ in 0..instruments {
         let (samples, points) = (word(at + 27), bytes[at + 225]);
         assert!(samples <= 16 && points <= 12);
@@ -48,13 +51,17 @@ fn parse(bytes: &[u8]) -> Module {
         at += long(at);
         let headers = (at..).step_by(40).take(samples);
         assert!(headers.clone().all(|it| long(it + 4) + long(it + 8) <= long(it)));
-        at += headers.map(|header| 40 + long(header)).sum::<usize>();
+        at += 40 * samples;
+        for len in headers.map(long) {
+            sounds.push(bytes[at..at + len].to_vec());
+            at += len;
+        }
     }
     assert!(bytes[at..].starts_with(b"CNAM"));
-    Module { restart, orders: bytes[80..80 + orders].to_vec(), patterns }
+    Module { restart, orders: bytes[80..80 + orders].to_vec(), patterns, samples: sounds }
 }
 
-fn column(module: &Module, channel: usize) -> Vec<Cell> {
+pub(crate) fn column(module: &Module, channel: usize) -> Vec<Cell> {
     module.patterns[0].iter().map(|row| row[channel]).collect()
 }
 
@@ -136,4 +143,38 @@ fn random_and_corner_songs_give_modules_within_fasttrackers_limits() {
             parse(&xm(&game, track).unwrap().bytes);
         }
     }
+}
+
+#[test]
+fn a_legato_note_takes_back_a_note_off_in_libxmp_too() {
+    let lines = ["00 | C-4 05 ... |", "02 | === .. ... |", "03 | E-4 .. ... |", "12 | === .. ... |"];
+    let sound = by_libxmp(&exported(&one_pattern(24, &lines)).bytes);
+    assert!(sound.level_of_row(11) > 0.5);
+    assert!(sound.level_of_row(22) < 0.01);
+
+    let game = open("gax3/features.gba");
+    let sound = by_libxmp(&xm(&game, titled(&game, "legato")).unwrap().bytes);
+    assert!(sound.level_of_row(30) > 0.5);
+}
+
+#[test]
+fn a_note_that_its_sequence_revives_after_a_cut_sounds_again() {
+    let game = one_pattern(8, &["00 | C-4 03 ... |", "02 | === .. ... |"]);
+    assert!(original(&game.tracks()[0]).level_of_row(6) > 0.5);
+    assert!(by_libxmp(&exported(&game).bytes).level_of_row(6) > 0.5);
+}
+
+#[test]
+fn a_level_of_0_silences_the_note() {
+    let lines = ["00 | C-4 05 ... |", "02 | ... .. C00 |", "04 | ... .. CFF |"];
+    let sound = by_libxmp(&exported(&one_pattern(8, &lines)).bytes);
+    assert!(sound.level_of_row(3) < 0.01 && sound.level_of_row(5) > 0.5);
+}
+
+#[test]
+fn a_title_is_transliterated() {
+    let mut piece = first_piece(&one_pattern(1, &["00 | C-4 01 ... |"]));
+    piece.title = "Cafés à Straße".into();
+    let bytes = XmOptions::default().export(&piece).unwrap().bytes;
+    assert_eq!(&bytes[17..37], b"Cafes a Strasse\0\0\0\0\0");
 }
