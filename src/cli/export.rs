@@ -93,12 +93,13 @@ impl Args {
     fn run(&self, format: Format) -> Outcome {
         if self.all {
             require_folder(&self.output)?;
-            return crate::args::input::each_game(self.input.open_all()?, |game| {
-                self.write_folder(format, &game, game.tracks().iter().collect(), &self.output)
+            return self.input.each_album(|album| {
+                let folder = album.folder_in(&self.output);
+                self.write_folder(format, &album.game, album.game.album(), &folder)
             });
         }
         let game = self.input.open()?;
-        let mut tracks = Vec::from_iter(self.song.chosen(&game)?);
+        let mut tracks = self.song.tracks(&game)?;
         if tracks.is_empty() {
             tracks = only_choice(format, &game)?;
         }
@@ -147,7 +148,7 @@ impl Args {
 fn only_choice(format: Format, game: &Game) -> Outcome<Vec<&Track>> {
     let (mut choices, what) = match format {
         Format::SoundFont => (convert::by_bank(game.tracks()), "banks of instruments"),
-        _ => (game.tracks().iter().map(|track| vec![track]).collect(), "songs"),
+        _ => (game.album().into_iter().map(|track| vec![track]).collect(), "songs"),
     };
     if choices.len() > 1 {
         return Err(Failure::Usage(format!(
@@ -167,12 +168,12 @@ impl SamplesArgs {
     fn run(&self) -> Outcome {
         require_folder(&self.output)?;
         if self.all {
-            return crate::args::input::each_game(self.input.open_all()?, |game| {
-                self.save(export::samples(&game, None)?, &self.output)
+            return self.input.each_album(|album| {
+                self.save(export::samples(&album.game, None)?, &album.folder_in(&self.output))
             });
         }
         let game = self.input.open()?;
-        let chosen = Vec::from_iter(self.song.chosen(&game)?);
+        let chosen = self.song.tracks(&game)?;
         let pieces: Vec<_> = chosen.into_iter().map(|track| game.piece(track)).collect();
         let set = if pieces.is_empty() {
             export::samples(&game, None)?
@@ -186,9 +187,16 @@ impl SamplesArgs {
         let losses = set.losses.clone();
         let total = set.files.len();
         let written = convert::save_samples(set, folder, self.existing.existing())?;
-        print::note(format_args!("Wrote {} to {}", print::counted(written, "file"), folder.display()));
+        print::note(format_args!(
+            "Wrote {} to {}",
+            print::counted(written, "file"),
+            folder.display()
+        ));
         if written < total {
-            print::note(format_args!("Skipped {}", print::counted(total - written, "existing file")));
+            print::note(format_args!(
+                "Skipped {}",
+                print::counted(total - written, "existing file")
+            ));
         }
         warn_of(&losses);
         Ok(())

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use crate::app::library::{GameEntry, Library, Scan, Search, SongEntry};
+use crate::app::library::{GameEntry, Library, Playlist, Scan, Search, SongEntry, SongId};
+use crate::app::profiles;
 use crate::app::settings::Settings;
 use crate::args::input;
 use crate::args::outcome::{Failure, Outcome};
@@ -24,7 +25,7 @@ pub(crate) struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
-    /// Add files, archives, projects or folders. A folder's later files join by themselves
+    /// Add files, archives, projects, playlists or folders. A folder's later files join by themselves
     Add {
         #[arg(value_name = "PATH", required = true)]
         paths: Vec<PathBuf>,
@@ -71,6 +72,7 @@ struct Tally {
     files_read: usize,
     without_music: usize,
     failures: usize,
+    playlists: Vec<Playlist>,
 }
 
 /// Runs a scan under a progress bar, and prints its failures and warnings.
@@ -94,14 +96,15 @@ fn watch(scan: impl FnOnce(&mut dyn FnMut(Scan))) -> Tally {
             tally.failures += 1;
             bar.suspend(|| print::failure(&error));
         }
-        Scan::Playlist { .. } => {}
+        Scan::Playlist { name, songs } => tally.playlists.push(Playlist { name, songs }),
     });
     bar.finish_and_clear();
     tally
 }
 
 fn add(library: &Library, paths: &[PathBuf]) -> Outcome {
-    let tally = watch(|report| library.add(paths, &OpenOptions::default(), report));
+    let options = OpenOptions { profiles: profiles::load(), ..OpenOptions::default() };
+    let tally = watch(|report| library.add(paths, &options, report));
     if tally.without_music > 0 {
         print::note(format_args!("No GAX music in {}", counted(tally.without_music, "file")));
     }
@@ -111,6 +114,13 @@ fn add(library: &Library, paths: &[PathBuf]) -> Outcome {
             counted(tally.games, "game"),
             counted(tally.songs, "song"),
             counted(tally.files_read, "file")
+        ));
+    }
+    for Playlist { name, songs } in &tally.playlists {
+        let name = library.create_playlist(name, songs)?;
+        print::note(format_args!(
+            "Added the playlist `{name}` with {}",
+            counted(songs.len(), "song")
         ));
     }
     if tally.failures > 0 || tally.games == 0 { Err(Failure::Reported) } else { Ok(()) }
@@ -149,8 +159,9 @@ fn list(library: &Library, args: &ListArgs) -> Outcome {
         print::note("No song has all those words");
     } else if args.json {
         let favourites = library.favourites()?;
+        let playlists = library.playlists()?;
         for game in &games {
-            print::json(&game_json(game, &options, |song| favourites.contains(&song.id)))?;
+            print::json(&game_json(game, &options, &favourites, &playlists))?;
         }
     } else if args.songs {
         print_songs(&games, &options)?;
@@ -197,9 +208,11 @@ fn print_songs(games: &[GameEntry], options: &RenderOptions) -> Result<()> {
 fn game_json(
     game: &GameEntry,
     options: &RenderOptions,
-    is_favourite: impl Fn(&SongEntry) -> bool,
+    favourites: &[SongId],
+    playlists: &[Playlist],
 ) -> serde_json::Value {
     let song_json = |song: &SongEntry| {
+        let lists = playlists.iter().filter(|list| list.songs.contains(&song.id));
         json!({
             "track": song.place,
             "number": song.number,
@@ -207,7 +220,9 @@ fn game_json(
             "artist": song.artist,
             "seconds": song.frames(options) as f64 / FRAMES_PER_SECOND,
             "hidden": song.is_hidden,
-            "favourite": is_favourite(song),
+            "params": song.params,
+            "favourite": favourites.contains(&song.id),
+            "playlists": lists.map(|list| &list.name).collect::<Vec<_>>(),
         })
     };
     json!({

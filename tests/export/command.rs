@@ -24,7 +24,8 @@ fn all_writes_a_file_for_each_song_and_one_soundfont_for_the_bank() {
 
 fn names_in(folder: &Path) -> Vec<String> {
     let entries = std::fs::read_dir(folder).unwrap();
-    let mut names: Vec<_> = entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+    let mut names: Vec<_> =
+        entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
     names
 }
@@ -95,7 +96,8 @@ fn skip_existing_finishes_a_batch_and_keeps_what_is_there() {
         let names = names_in(folder.path());
         let [kept, lost] = [kept, lost].map(|index| folder.path().join(&names[index]));
         std::fs::write(&kept, "mine").unwrap();
-        if lost.is_dir() { std::fs::remove_dir_all(&lost) } else { std::fs::remove_file(&lost) }.unwrap();
+        if lost.is_dir() { std::fs::remove_dir_all(&lost) } else { std::fs::remove_file(&lost) }
+            .unwrap();
         command.arg("--skip-existing").assert().success();
         assert_eq!(names_in(folder.path()), names);
         assert_eq!(std::fs::read(kept).unwrap(), b"mine");

@@ -14,7 +14,10 @@ fn exported(game: &Game) -> Exported {
 }
 
 /// What `pick` takes from each event, with the event's tick, track by track.
-pub(crate) fn events<T>(file: &Exported, pick: impl Fn(TrackEventKind<'_>) -> Option<T>) -> Vec<(u32, T)> {
+pub(crate) fn events<T>(
+    file: &Exported,
+    pick: impl Fn(TrackEventKind<'_>) -> Option<T>,
+) -> Vec<(u32, T)> {
     let mut found = Vec::new();
     for track in Smf::parse(&file.bytes).unwrap().tracks {
         let mut tick = 0;

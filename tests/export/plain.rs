@@ -16,7 +16,9 @@ fn plain(game: &Game) -> Exported {
 
 fn note_ends(file: &Exported) -> Vec<(u32, u8)> {
     events(file, |kind| match kind {
-        TrackEventKind::Midi { message: MidiMessage::NoteOff { key, .. }, .. } => Some(key.as_int()),
+        TrackEventKind::Midi { message: MidiMessage::NoteOff { key, .. }, .. } => {
+            Some(key.as_int())
+        }
         _ => None,
     })
 }
@@ -29,14 +31,16 @@ fn each_instrument_has_a_track_whichever_channels_play_it() {
         TrackEventKind::Meta(MetaMessage::TrackName(name)) => Some(name.to_vec()),
         _ => None,
     });
-    let names: Vec<_> = names.into_iter().map(|(_, name)| String::from_utf8(name).unwrap()).collect();
+    let names: Vec<_> =
+        names.into_iter().map(|(_, name)| String::from_utf8(name).unwrap()).collect();
     assert_eq!(names, ["Tune", "001 Chip", "002 Kick", "003 Arpeggio"]);
     assert_eq!(notes(&file), [(0, (0, 60)), (0, (0, 64)), (960, (9, 36)), (960, (1, 67))]);
 }
 
 #[test]
 fn legato_and_glides_are_notes_and_a_note_ends_at_its_note_off() {
-    let lines = ["00 | C-4 01 ... |", "02 | E-4 .. ... |", "04 | G-4 .. 306 |", "08 | === .. ... |"];
+    let lines =
+        ["00 | C-4 01 ... |", "02 | E-4 .. ... |", "04 | G-4 .. 306 |", "08 | === .. ... |"];
     let file = plain(&one_pattern(16, &lines));
     assert_eq!(notes(&file), [(0, (0, 60)), (480, (0, 64)), (960, (0, 67))]);
     assert_eq!(note_ends(&file), [(480, 60), (960, 64), (1920, 67)]);
@@ -45,7 +49,11 @@ fn legato_and_glides_are_notes_and_a_note_ends_at_its_note_off() {
 
 #[test]
 fn an_echo_on_the_same_key_does_not_cut_itself_short() {
-    let lines = ["00 | C-4 01 ... | ... .. ... |", "02 | ... .. ... | C-4 01 C40 |", "04 | === .. ... | ... .. ... |"];
+    let lines = [
+        "00 | C-4 01 ... | ... .. ... |",
+        "02 | ... .. ... | C-4 01 C40 |",
+        "04 | === .. ... | ... .. ... |",
+    ];
     assert_eq!(note_ends(&plain(&one_pattern(8, &lines))), [(480, 60), (1920, 60)]);
 }
 

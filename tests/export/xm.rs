@@ -147,7 +147,8 @@ fn random_and_corner_songs_give_modules_within_fasttrackers_limits() {
 
 #[test]
 fn a_legato_note_takes_back_a_note_off_in_libxmp_too() {
-    let lines = ["00 | C-4 05 ... |", "02 | === .. ... |", "03 | E-4 .. ... |", "12 | === .. ... |"];
+    let lines =
+        ["00 | C-4 05 ... |", "02 | === .. ... |", "03 | E-4 .. ... |", "12 | === .. ... |"];
     let sound = by_libxmp(&exported(&one_pattern(24, &lines)).bytes);
     assert!(sound.level_of_row(11) > 0.5);
     assert!(sound.level_of_row(22) < 0.01);

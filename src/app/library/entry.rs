@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::length::PlayLength;
 use super::path::{self, StoredPath};
+use crate::engine::Params;
 use crate::image::Address;
 use crate::profile::Identity;
 use crate::render::RenderOptions;
@@ -37,7 +38,7 @@ pub(crate) struct GameEntry {
     pub(crate) id: GameId,
     pub(crate) name: String,
     pub(crate) code: Option<String>,
-    /// What is opened to load it: an absolute path, or `demo:NAME`.
+    /// Its file or archive, the folder of its project or set, or `demo:NAME`.
     #[serde(with = "path")]
     pub(crate) path: PathBuf,
     pub(super) member: Option<StoredPath>,
@@ -74,6 +75,8 @@ pub(crate) struct SongEntry {
     pub(crate) game_numbers: Vec<u16>,
     pub(crate) address: Address,
     pub(crate) channels: usize,
+    /// What the game's code, its profile and the minigsf pass to the driver.
+    pub(crate) params: Params,
     pub(crate) pass_frames: u64,
     pub(crate) loop_frame: Option<u64>,
     pub(crate) is_hidden: bool,
@@ -96,6 +99,17 @@ impl GameEntry {
             Some(member) => self.path.join(member),
             None => self.path.clone(),
         }
+    }
+
+    /// Those of its files that are still there, or else the first, whose opening will say why not.
+    pub(super) fn files_left(&self) -> Vec<PathBuf> {
+        let mut files: Vec<_> = self.files.iter().map(|file| file.to_path_buf()).collect();
+        if files.iter().any(|file| file.exists()) {
+            files.retain(|file| file.exists());
+        } else {
+            files.truncate(1);
+        }
+        files
     }
 
     /// Whether `location` is the game, one of its files, or a folder or archive that holds one.

@@ -1,6 +1,6 @@
 //! The table of games.
 
-use std::path::Path;
+use std::ffi::OsStr;
 
 use rusqlite::{Connection, Params, params};
 
@@ -101,12 +101,18 @@ pub(super) fn record(
     let mut elsewhere = Vec::new();
     for description in found {
         match take(&mut before, |row| is_in_same_place(row, &description.entry)) {
-            Some(id) => drop(update(sql, id, description)?),
+            Some(id) => {
+                update(sql, id, description)?;
+            }
             None => elsewhere.push(description),
         }
     }
     for description in elsewhere {
-        let renamed = take(&mut before, |row| row.crc32 == description.crc32);
+        let renamed = take(&mut before, |row| {
+            let is_same_set =
+                matches!(input, Input::Sets(_)) && shares_a_file(row, &description.entry);
+            is_same_set || row.crc32 == description.crc32
+        });
         let id = match renamed {
             Some(id) => id,
             None => adopt_or_insert(sql, input, &description, is_wanted(&description.entry))?,
@@ -131,6 +137,10 @@ fn is_in_same_place(row: &Stored, new: &GameEntry) -> bool {
     old.path == new.path && old.member == new.member && old.code == new.code
 }
 
+fn shares_a_file(row: &Stored, new: &GameEntry) -> bool {
+    row.entry.as_ref().is_some_and(|old| old.files.iter().any(|file| new.files.contains(file)))
+}
+
 /// The row of the same game at a place where it no longer is, or else a new row. So a game keeps
 /// its favourites when its file is moved.
 fn adopt_or_insert(
@@ -141,7 +151,7 @@ fn adopt_or_insert(
 ) -> rusqlite::Result<GameId> {
     let mut twins = entries(select(sql, "crc32 = ?", [description.crc32])?);
     twins.retain(|twin| !twin.is_demo && !twin.files.iter().any(|file| file.exists()));
-    let name = |entry: &GameEntry| entry.location().file_name().map(Path::new).map(Path::to_owned);
+    let name = |entry: &GameEntry| entry.location().file_name().map(OsStr::to_owned);
     let namesake = twins.iter().find(|twin| name(twin) == name(&description.entry));
     let Some(moved) = namesake.or(twins.first()) else {
         sql.execute(

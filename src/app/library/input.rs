@@ -1,6 +1,6 @@
 //! The units in which files are read, and telling without opening them whether they have changed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fs;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
@@ -14,10 +14,7 @@ use super::path::{self, StoredPath};
 use super::reading::Problems;
 use crate::game::OpenOptions;
 use crate::project;
-
-const LIBRARY_EXTENSIONS: &[&str] = &["gsflib"];
-const GSF_EXTENSIONS: &[&str] = &["gsflib", "gsf", "minigsf"];
-const PLAYLIST_EXTENSIONS: &[&str] = &["m3u", "m3u8"];
+use crate::source::names;
 
 /// What is read as a whole, and read again if any part of it changes.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -41,7 +38,7 @@ impl Sorter {
     pub(super) fn input_of(&mut self, path: &Path) -> Input {
         match path.parent() {
             _ if path.is_dir() => Input::Project(path.into()),
-            Some(folder) if has_extension(path, GSF_EXTENSIONS) => {
+            Some(folder) if is_gsf(path) => {
                 let known = self.set_folders.entry(folder.to_owned());
                 Input::Sets(known.or_insert_with(|| set_folder(folder).into()).clone())
             }
@@ -59,19 +56,20 @@ fn set_folder(folder: &Path) -> &Path {
 }
 
 fn has_library(folder: &Path) -> bool {
-    paths_in(folder).iter().any(|path| has_extension(path, LIBRARY_EXTENSIONS))
+    paths_in(folder).iter().any(|path| names::is_library(path))
 }
 
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+fn is_gsf(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    let is_track = ["gsf", "minigsf"].iter().any(|known| extension.eq_ignore_ascii_case(known));
+    is_track || names::is_library(path)
 }
 
 /// A folder that cannot be listed is like one that is not there.
 fn paths_in(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
-    paths.retain(|path| !is_hidden(path));
+    paths.retain(|path| !names::is_side_file(path));
     paths.sort();
     paths
 }
@@ -80,15 +78,15 @@ fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
-/// The files of the sets in `folder` that have one of `extensions`.
-fn set_files(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
+/// The files of the sets in `folder` and on their discs, of which `is_wanted` approves.
+fn set_files(folder: &Path, is_wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
     let mut paths = paths_in(folder);
     if has_library(folder) {
         let discs = paths.iter().filter(|path| path.is_dir() && !has_library(path));
         let on_discs: Vec<_> = discs.flat_map(|disc| paths_in(disc)).collect();
         paths.extend(on_discs);
     }
-    paths.retain(|path| has_extension(path, extensions));
+    paths.retain(|path| is_wanted(path));
     paths
 }
 
@@ -101,7 +99,7 @@ impl Input {
     pub(super) fn paths(&self) -> Vec<PathBuf> {
         match self {
             Self::File(path) | Self::Project(path) => vec![path.to_path_buf()],
-            Self::Sets(folder) => set_files(folder, GSF_EXTENSIONS),
+            Self::Sets(folder) => set_files(folder, is_gsf),
         }
     }
 
@@ -115,7 +113,7 @@ impl Input {
                 project::is_project(&**folder) && hash_files(project_files(folder), &mut hasher)
             }
             Self::Sets(folder) => {
-                hash_files(set_files(folder, PLAYLIST_EXTENSIONS), &mut hasher);
+                hash_files(set_files(folder, names::is_playlist), &mut hasher);
                 hash_files(self.paths(), &mut hasher)
             }
         };
@@ -171,9 +169,8 @@ pub(super) fn known(sql: &Connection) -> rusqlite::Result<HashMap<Input, Known>>
 }
 
 /// The inputs of all listed games.
-pub(super) fn with_listed_games(sql: &Connection) -> rusqlite::Result<HashSet<Input>> {
-    let rows = all(sql, "SELECT input FROM games WHERE is_listed", [], |row| Json::at(row, 0))?;
-    Ok(rows.into_iter().collect())
+pub(super) fn with_listed_games(sql: &Connection) -> rusqlite::Result<Vec<Input>> {
+    all(sql, "SELECT DISTINCT input FROM games WHERE is_listed", [], |row| Json::at(row, 0))
 }
 
 pub(super) fn record(

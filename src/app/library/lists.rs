@@ -38,18 +38,22 @@ impl Library {
             let mut names = names(sql)?;
             names
                 .sort_by(|a, b| alphanumeric_sort::compare_str(a.to_lowercase(), b.to_lowercase()));
-            names.into_iter().map(|name| Ok(Playlist { songs: songs(sql, &name)?, name })).collect()
+            names
+                .into_iter()
+                .map(|name| Ok(Playlist { songs: songs_of(sql, &name)?, name }))
+                .collect()
         })
     }
 
-    /// Makes a playlist, and returns its name, which has a number if `name` was taken.
+    /// Makes a playlist, and returns its name, which has a number if `name` was taken by one
+    /// with other songs.
     pub(crate) fn create_playlist(&self, name: &str, songs: &[SongId]) -> Result<String> {
         let name = checked(name)?;
         self.database.save(|sql| {
             let taken = names(sql)?;
             let mut free = name.to_owned();
             let mut copy = 1;
-            while taken.contains(&free) {
+            while taken.contains(&free) && songs_of(sql, &free)? != songs {
                 copy += 1;
                 free = format!("{name} ({copy})");
             }
@@ -109,7 +113,7 @@ impl Library {
 
     fn edit_playlist(&self, name: &str, edit: impl FnOnce(&mut Vec<SongId>)) -> Result<()> {
         self.database.save(|sql| {
-            let mut songs = songs(sql, name)?;
+            let mut songs = songs_of(sql, name)?;
             edit(&mut songs);
             store(sql, name, &songs)
         })
@@ -136,7 +140,7 @@ fn names(sql: &Connection) -> rusqlite::Result<Vec<String>> {
     all(sql, "SELECT name FROM playlists", [], |row| row.get(0))
 }
 
-fn songs(sql: &Connection, name: &str) -> rusqlite::Result<Vec<SongId>> {
+fn songs_of(sql: &Connection, name: &str) -> rusqlite::Result<Vec<SongId>> {
     let query = "SELECT game, song FROM playlist_songs JOIN songs ON id = song
                  WHERE playlist = ? ORDER BY place";
     all(sql, query, [name], song_id)

@@ -18,6 +18,8 @@ mod reading;
 mod scan;
 mod search;
 mod songs;
+mod update;
+mod visits;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -31,7 +33,7 @@ pub(crate) use search::Search;
 use self::database::Database;
 use self::input::Input;
 use self::reading::Description;
-use super::{folders, profiles};
+use super::{folders, open, profiles};
 use crate::error::{Error, Result};
 use crate::game::{Game, OpenOptions};
 use crate::profile::Profiles;
@@ -105,8 +107,14 @@ impl Library {
         let entry = self.game(id)?.ok_or_else(unknown)?;
         let input = self.database.read(|sql| games::input_of(sql, id))?;
         let mut options = self.options_for(&input, &profiles::reload());
-        options.member = entry.member().map(Path::to_owned);
-        let game = Game::open(&entry.path, &options)?;
+        let game = match input {
+            // Its folder may hold thousands of other files.
+            Input::Sets(_) => open::one(&entry.files_left(), &options)?,
+            Input::File(_) | Input::Project(_) => {
+                options.member = entry.member().map(Path::to_owned);
+                Game::open(&entry.path, &options)?
+            }
+        };
         let description = Description::of(&game, &options.profiles);
         let entry = self.database.write(|sql| {
             input::set_missing(sql, &input, false)?;

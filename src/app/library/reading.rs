@@ -7,6 +7,7 @@ use super::input::Input;
 use super::length::PlayLength;
 use super::path::{self, StoredPath};
 use super::songs::Marks;
+use crate::app::open;
 use crate::engine::Timing;
 use crate::error::ErrorKind;
 use crate::game::{Container, Game, OpenOptions, Track};
@@ -26,6 +27,8 @@ pub(super) struct Reading {
 pub(super) struct Problems {
     /// ROMs and the like that have no GAX data.
     pub(super) without_music: Vec<String>,
+    /// Kinds of file that are not read, such as RAR.
+    pub(super) unread: Vec<String>,
     pub(super) failures: Vec<String>,
 }
 
@@ -41,20 +44,17 @@ pub(super) struct Description {
 impl Reading {
     pub(super) fn of(input: &Input, options: &OpenOptions) -> Self {
         let mut reading = Self::default();
-        let (Input::File(path) | Input::Project(path) | Input::Sets(path)) = input;
-        let found: Box<dyn Iterator<Item = _>> = match Game::open_all(path, options) {
-            Ok(games) => Box::new(games),
-            Err(error) => Box::new(std::iter::once(Err(error))),
-        };
-        for found in found {
-            match found {
+        for game in open::games(&input.paths(), options) {
+            match game {
                 Ok(game) => reading.games.push(Description::of(&game, &options.profiles)),
-                Err(error) if error.kind() == ErrorKind::Unsupported => {
-                    reading.problems.without_music.push(error.to_string());
-                }
                 Err(error) => {
+                    let list = match error.kind() {
+                        ErrorKind::NoGaxData => &mut reading.problems.without_music,
+                        ErrorKind::Unsupported => &mut reading.problems.unread,
+                        _ => &mut reading.problems.failures,
+                    };
+                    list.push(error.to_string());
                     reading.was_refused |= matches!(error.kind(), ErrorKind::Io(_));
-                    reading.problems.failures.push(error.to_string());
                 }
             }
         }
@@ -62,10 +62,18 @@ impl Reading {
     }
 }
 
+impl Problems {
+    pub(super) fn append(&mut self, more: &Self) {
+        self.without_music.extend_from_slice(&more.without_music);
+        self.unread.extend_from_slice(&more.unread);
+        self.failures.extend_from_slice(&more.failures);
+    }
+}
+
 impl Description {
     pub(super) fn of(game: &Game, profiles: &Profiles) -> Self {
         let identity = game.profile().identity();
-        let (path, member) = (game.path().to_owned(), game.member());
+        let (path, member) = game.origin();
         let drivers: Vec<_> = game.drivers().iter().map(ToString::to_string).collect();
         let tracks = game.tracks().iter().enumerate();
         let entry = GameEntry {
@@ -73,9 +81,9 @@ impl Description {
             name: game.name().to_owned(),
             code: game.code().map(str::to_owned),
             is_demo: path::is_demo(&path),
-            files: vec![game.path().into()],
+            files: game.files().iter().cloned().map(StoredPath).collect(),
             path,
-            member: member.map(StoredPath::from),
+            member: member.map(StoredPath),
             profile_stamp: profiles.fingerprint(&identity),
             identity,
             drivers: drivers.join(", "),
@@ -95,20 +103,18 @@ fn song_entry(game: &Game, index: usize, track: &Track) -> SongEntry {
         id: SongId::UNSET,
         index,
         number: track.number,
-        place: track.number,
+        place: track.place,
         title: track.title.clone(),
         artist: track.artist.clone(),
-        minigsf: track
-            .rip
-            .as_ref()
-            .map(|rip| StoredPath(game.location().with_file_name(&rip.file_name))),
+        minigsf: track.rip.as_ref().map(|rip| StoredPath(rip.location.clone())),
         game_numbers: track.game_numbers.clone(),
         address: track.song.address,
         channels: track.song.channels.len(),
+        params: track.params.clone(),
         pass_frames: timing.frames,
         loop_frame: timing.loop_frame,
-        is_hidden: false,
-        is_extra: false,
+        is_hidden: track.is_hidden,
+        is_extra: track.is_extra,
         // Playing a song that the driver refuses will say why.
         length: PlayLength::of(game, track).unwrap_or(PlayLength::fixed(timing.frames)),
     }

@@ -1,23 +1,23 @@
-//! Bringing the library up to date with the disk.
+//! Adding what the user names, and looking again at all that was added.
 
-use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::entry::{GameEntry, SongId};
-use super::input::{self, Input, Known, Sorter};
-use super::path::{self, StoredPath};
-use super::reading::{Problems, Reading};
-use super::{Library, games};
-use crate::app::profiles;
+use super::input::{self, Input};
+use super::m3u::PlaylistFile;
+use super::reading::Problems;
+use super::update::{News, Step};
+use super::visits::{Visit, Visits};
+use super::{Library, games, path};
+use crate::app::open;
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::{Game, OpenOptions};
-use crate::profile::Profiles;
-use crate::project;
+use crate::game::OpenOptions;
+use crate::source;
 
 /// What a scan tells as it goes.
 #[derive(Debug)]
 pub(crate) enum Scan {
-    /// Counts the files that have to be read.
+    /// Counts the files that have to be read. The files of a set count as one.
     Progress {
         done: usize,
         total: usize,
@@ -38,67 +38,56 @@ pub(crate) enum Scan {
     Failed(Error),
 }
 
-/// An input, and the locations that led to it.
-#[derive(Debug)]
-struct Visit {
-    input: Input,
-    named: Vec<PathBuf>,
-}
-
-/// Inputs in the order in which they were met, each once.
+/// What the paths that the user gave stand for.
 #[derive(Debug, Default)]
-struct Visits {
-    list: Vec<Visit>,
-    indexes: HashMap<Input, usize>,
-    sorter: Sorter,
+struct Request {
+    locations: Vec<PathBuf>,
+    playlists: Vec<PlaylistFile>,
 }
 
-impl Visits {
-    fn add(&mut self, input: Input) -> &mut Visit {
-        let index = *self.indexes.entry(input.clone()).or_insert(self.list.len());
-        if index == self.list.len() {
-            self.list.push(Visit { input, named: Vec::new() });
-        }
-        &mut self.list[index]
-    }
-
-    /// Adds the inputs under a folder, or the one that is or holds `location`. Returns the errors
-    /// met on the way.
-    fn add_location(&mut self, location: &Path) -> Vec<Error> {
-        let found = if location.is_dir() && !project::is_project(location) {
-            files_under(location).unwrap_or_else(|error| vec![Err(error)])
-        } else {
-            let archive = location.ancestors().find(|path| path.is_file());
-            vec![Ok(archive.unwrap_or(location).to_owned())]
-        };
-        let mut errors = Vec::new();
-        for file in found {
-            match file {
-                Ok(file) => {
-                    let input = self.sorter.input_of(&file);
-                    let named = &mut self.add(input).named;
-                    if named.last().is_none_or(|last| last != location) {
-                        named.push(location.to_owned());
-                    }
-                }
-                Err(error) => errors.push(error),
+impl Request {
+    fn of(paths: &[PathBuf], options: &OpenOptions, report: &mut dyn FnMut(Scan)) -> Self {
+        let mut request = Self::default();
+        for path in paths {
+            if source::is_playlist(path) {
+                request.playlists.push(PlaylistFile::read(path, options, report));
+                continue;
+            }
+            match locations_of(path, options) {
+                Ok(found) => request.locations.extend(found),
+                Err(error) => report(Scan::Failed(error)),
             }
         }
-        errors
+        request
+    }
+
+    fn all_locations(&self) -> impl Iterator<Item = &Path> {
+        let listed = self.playlists.iter().flat_map(PlaylistFile::locations);
+        self.locations.iter().map(PathBuf::as_path).chain(listed)
+    }
+
+    fn chosen_songs(&self, entry: &GameEntry) -> Vec<SongId> {
+        let is_named = |minigsf: &Path| self.locations.iter().any(|location| location == minigsf);
+        let chosen = entry.songs.iter().filter(|song| song.minigsf().is_some_and(is_named));
+        chosen.map(|song| song.id).collect()
     }
 }
 
-fn files_under(folder: &Path) -> Result<Vec<Result<PathBuf>>> {
-    let walk = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
-    Ok(walk.filter(|it| it.file_type().is_file()).map(|it| Ok(it.into_path())).collect())
-}
-
-/// What is to be done about an input.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Step {
-    Keep,
-    Read { stamp: u32 },
-    SetMissing(bool),
+/// What a path stands for: itself, or the members that `options` choose in it.
+fn locations_of(path: &Path, options: &OpenOptions) -> Result<Vec<PathBuf>> {
+    let location = path::resolved(path)?;
+    let is_there = location.is_file() || location.is_dir() || path::is_demo(&location);
+    if is_there && options.member.is_none() {
+        return Ok(vec![location]);
+    }
+    if !is_there && (path.exists() || path == Path::new("-")) {
+        let message =
+            "a pipe cannot join the library, which opens a game again whenever it is used";
+        return Err(Error::request(message).in_file(path));
+    }
+    // For a path that does not exist, this gives the error that any other command would.
+    let games = open::games(&[path.to_owned()], options);
+    games.map(|game| path::resolved(&game?.location())).collect()
 }
 
 impl Library {
@@ -110,7 +99,8 @@ impl Library {
         options: &OpenOptions,
         report: &mut dyn FnMut(Scan),
     ) {
-        if let Err(error) = self.try_add(paths, options, report) {
+        let request = Request::of(paths, options, report);
+        if let Err(error) = self.try_add(&request, options, report) {
             report(Scan::Failed(error));
         }
     }
@@ -124,55 +114,52 @@ impl Library {
 
     fn try_add(
         &self,
-        paths: &[PathBuf],
+        request: &Request,
         options: &OpenOptions,
         report: &mut dyn FnMut(Scan),
     ) -> Result<()> {
-        let mut locations = Vec::new();
-        for path in paths {
-            match locations_of(path, options) {
-                Ok(found) => locations.extend(found),
-                Err(error) => report(Scan::Failed(error)),
-            }
-        }
         let mut visits = Visits::default();
-        for location in &locations {
-            for error in visits.add_location(location) {
+        for location in request.all_locations() {
+            let errors = visits.add_location(location);
+            // A folder is stored at once, so that the next start finishes a scan that was cut
+            // short. One that is too large to walk would only slow down every start.
+            if location.is_dir() && errors.iter().all(|error| error.kind() != ErrorKind::Limit) {
+                self.database.save(|sql| input::add_root(sql, location))?;
+            }
+            for error in errors {
                 report(Scan::Failed(error));
             }
         }
         for visit in &visits.list {
             self.override_options(&visit.input, options);
         }
-        // Folders are stored first, so that the next start finishes a scan that was cut short.
-        self.database.save(|sql| {
-            let mut folders = locations.iter().filter(|location| location.is_dir());
-            folders.try_for_each(|folder| input::add_root(sql, folder))
-        })?;
-
-        let mut without_music = Vec::new();
-        let mut has_news = false;
-        self.visit(&visits.list, report, |visit, _, problems, report| {
-            for entry in self.list_named_games(visit)? {
-                let chosen = chosen_songs(&entry, &visit.named);
-                report(Scan::Game { entry, chosen });
-                has_news = true;
+        let mut entries = Vec::new();
+        let mut all_problems = Problems::default();
+        self.update(&visits.list, |news| {
+            match news {
+                News::Progress { done, total } => report(Scan::Progress { done, total }),
+                News::Visited { visit, problems, .. } => {
+                    for entry in self.list_named_games(visit)? {
+                        let chosen = request.chosen_songs(&entry);
+                        report(Scan::Game { entry: entry.clone(), chosen });
+                        entries.push(entry);
+                    }
+                    if visit.expects_music() {
+                        all_problems.append(problems);
+                    }
+                }
             }
-            has_news |= !problems.failures.is_empty();
-            report_failures(problems, report);
-            without_music.extend_from_slice(&problems.without_music);
             Ok(())
         })?;
-        match (&without_music[..], &locations[..]) {
-            ([only], _) if !has_news => {
-                report(Scan::Failed(Error::new(ErrorKind::NoGaxData, only)))
+        for playlist in &request.playlists {
+            let songs = playlist.songs(&entries);
+            if !songs.is_empty() {
+                report(Scan::Playlist { name: playlist.name.clone(), songs });
             }
-            ([], [location, ..]) if !has_news => {
-                let message = "no GAX music or effects were found in any of its files";
-                report(Scan::Failed(Error::new(ErrorKind::NoGaxData, message).in_file(location)));
-            }
-            ([], _) => {}
-            (several, _) => report(Scan::WithoutMusic(several.len())),
+        }
+        match request.locations.first() {
+            Some(first) if entries.is_empty() => report_nothing_added(all_problems, first, report),
+            _ => report_problems(all_problems, report),
         }
         Ok(())
     }
@@ -181,149 +168,80 @@ impl Library {
     fn list_named_games(&self, visit: &Visit) -> Result<Vec<GameEntry>> {
         let mut entries = self.database.read(|sql| games::of_input(sql, &visit.input))?;
         entries.retain(|entry| visit.names(entry));
-        if entries.is_empty() {
+        // A demo is shown when it is asked for, and otherwise only while the library is empty.
+        if entries.iter().all(|entry| entry.is_demo) {
             return Ok(entries);
         }
         self.database.write(|sql| {
-            // A demo that was asked for is shown, but does not keep the other out of an empty library.
-            for entry in entries.iter().filter(|entry| !entry.is_demo) {
+            for entry in &entries {
                 games::set_listed(sql, entry.id, true)?;
             }
-            let mut files = visit.named.iter().filter(|location| location.is_file());
-            files.try_for_each(|file| input::add_root(sql, file))
+            for file in visit.named.iter().filter(|location| location.is_file()) {
+                input::add_root(sql, file)?;
+            }
+            Ok(())
         })?;
         Ok(entries)
     }
 
     fn try_refresh(&self, report: &mut dyn FnMut(Scan)) -> Result<()> {
-        let roots: Vec<StoredPath> = self.database.read(input::roots)?;
-        let listed: HashSet<Input> = self.database.read(input::with_listed_games)?;
+        let listed = self.database.read(input::with_listed_games)?;
+        let shows_demos = listed.is_empty();
         let mut visits = Visits::default();
-        for input in Input::demos().chain(listed.iter().cloned()) {
+        for input in Input::demos().chain(listed) {
             visits.add(input);
         }
-        for root in &roots {
-            for error in visits.add_location(root) {
+        for root in self.database.read(input::roots)? {
+            for error in visits.add_location(&root) {
                 report(Scan::Warning(error.to_string()));
             }
         }
-        let shows_demos = listed.is_empty();
-        let mut without_music = 0;
-        self.visit(&visits.list, report, |visit, step, problems, report| {
-            if step == Step::Keep {
-                return Ok(());
-            }
-            let entries = match &visit.input {
-                Input::File(path) if shows_demos && path::is_demo(path) => games::of_input,
-                _ => games::listed_of_input,
-            };
-            for entry in self.database.read(|sql| entries(sql, &visit.input))? {
-                report(Scan::Game { entry, chosen: Vec::new() });
-            }
-            if let Step::Read { .. } = step {
-                report_failures(problems, report);
-                without_music += problems.without_music.len();
+        let mut new_problems = Problems::default();
+        self.update(&visits.list, |news| {
+            match news {
+                News::Progress { done, total } => report(Scan::Progress { done, total }),
+                News::Visited { step: Step::Keep, .. } => {}
+                News::Visited { visit, step, problems } => {
+                    let shown = match &visit.input {
+                        Input::File(path) if shows_demos && path::is_demo(path) => games::of_input,
+                        _ => games::listed_of_input,
+                    };
+                    for entry in self.database.read(|sql| shown(sql, &visit.input))? {
+                        report(Scan::Game { entry, chosen: Vec::new() });
+                    }
+                    if matches!(step, Step::Read { .. }) && visit.expects_music() {
+                        new_problems.append(problems);
+                    }
+                }
             }
             Ok(())
         })?;
-        if without_music > 0 {
-            report(Scan::WithoutMusic(without_music));
-        }
+        report_problems(new_problems, report);
         Ok(())
     }
-
-    /// Brings each input up to date, and then calls `visited`.
-    fn visit(
-        &self,
-        visits: &[Visit],
-        report: &mut dyn FnMut(Scan),
-        mut visited: impl FnMut(&Visit, Step, &Problems, &mut dyn FnMut(Scan)) -> Result<()>,
-    ) -> Result<()> {
-        let known = self.database.read(input::known)?;
-        let profiles = profiles::reload();
-        let mut steps = Vec::new();
-        for visit in visits {
-            steps.push(self.step_for(&visit.input, known.get(&visit.input), &profiles)?);
-        }
-        let total = steps.iter().filter(|step| matches!(step, Step::Read { .. })).count();
-        let mut done = 0;
-        for (visit, step) in visits.iter().zip(steps) {
-            let input = &visit.input;
-            let mut problems = known.get(input).map(|it| it.problems.clone()).unwrap_or_default();
-            match step {
-                Step::Keep => {}
-                Step::SetMissing(is_missing) => {
-                    self.database.write(|sql| input::set_missing(sql, input, is_missing))?;
-                }
-                Step::Read { stamp } => {
-                    report(Scan::Progress { done, total });
-                    let reading = Reading::of(input, &self.options_for(input, &profiles));
-                    problems = self.record(visit, stamp, reading)?;
-                    done += 1;
-                }
-            }
-            visited(visit, step, &problems, report)?;
-        }
-        if total > 0 {
-            report(Scan::Progress { done, total });
-        }
-        Ok(())
-    }
-
-    fn step_for(&self, input: &Input, known: Option<&Known>, profiles: &Profiles) -> Result<Step> {
-        let stamp = input.stamp(&self.options_for(input, profiles));
-        let was_missing = known.is_none_or(|known| known.is_missing);
-        let Some(stamp) = stamp else {
-            return Ok(if was_missing { Step::Keep } else { Step::SetMissing(true) });
-        };
-        let has_same_profiles =
-            |game: &GameEntry| game.profile_stamp == profiles.fingerprint(&game.identity);
-        let is_current = known.is_some_and(|known| known.stamp == Some(stamp))
-            && self.database.read(|sql| games::are_current(sql, input, has_same_profiles))?;
-        Ok(match (is_current, was_missing) {
-            (false, _) => Step::Read { stamp },
-            (true, true) => Step::SetMissing(false),
-            (true, false) => Step::Keep,
-        })
-    }
-
-    fn record(&self, visit: &Visit, stamp: u32, reading: Reading) -> Result<Problems> {
-        let Reading { games: found, problems, was_refused } = reading;
-        let stamp = if was_refused { None } else { Some(stamp) };
-        let is_whole = problems.failures.is_empty();
-        let is_wanted = |entry: &GameEntry| !entry.is_demo && visit.names(entry);
-        self.database.write(|sql| {
-            input::record(sql, &visit.input, stamp, &problems)?;
-            games::record(sql, &visit.input, found, is_whole, is_wanted)
-        })?;
-        Ok(problems)
-    }
 }
 
-impl Visit {
-    fn names(&self, entry: &GameEntry) -> bool {
-        self.named.iter().any(|location| entry.is_named_by(location))
+fn report_problems(problems: Problems, report: &mut dyn FnMut(Scan)) {
+    if !problems.without_music.is_empty() {
+        report(Scan::WithoutMusic(problems.without_music.len()));
     }
-}
-
-/// What a path that the user gave stands for: itself, or the members that `options` choose in it.
-fn locations_of(path: &Path, options: &OpenOptions) -> Result<Vec<PathBuf>> {
-    let location = path::resolved(path)?;
-    if options.member.is_none() && (location.exists() || path::is_demo(&location)) {
-        return Ok(vec![location]);
+    for message in problems.unread {
+        report(Scan::Warning(message));
     }
-    // For a path that does not exist, this gives the same error as any other command.
-    Game::open_all(path, options)?.map(|game| path::resolved(&game?.location())).collect()
-}
-
-fn chosen_songs(entry: &GameEntry, named: &[PathBuf]) -> Vec<SongId> {
-    let is_named = |minigsf: &Path| named.iter().any(|location| location == minigsf);
-    let chosen = entry.songs.iter().filter(|song| song.minigsf().is_some_and(is_named));
-    chosen.map(|song| song.id).collect()
-}
-
-fn report_failures(problems: &Problems, report: &mut dyn FnMut(Scan)) {
-    for message in &problems.failures {
+    for message in problems.failures {
         report(Scan::Failed(Error::malformed(message)));
     }
+}
+
+/// With no game to show, even a file without music is a failure.
+fn report_nothing_added(mut problems: Problems, location: &Path, report: &mut dyn FnMut(Scan)) {
+    problems.failures.append(&mut problems.unread);
+    if problems.without_music.len() == 1 {
+        problems.failures.append(&mut problems.without_music);
+    }
+    if problems.failures.is_empty() {
+        let message = "no GAX music or effects were found in any of its files";
+        report(Scan::Failed(Error::new(ErrorKind::NoGaxData, message).in_file(location)));
+    }
+    report_problems(problems, report);
 }
