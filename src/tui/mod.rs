@@ -1,34 +1,37 @@
 //! The terminal workstation.
 //!
-//! [`input`] turns keys and clicks into [`actions`], which change the [`state`], which [`views`]
-//! draw. [`events`] runs that loop, and [`jobs`] keeps slow work out of it.
+//! [`shell`] holds the state of the whole and turns keys into actions. Each view has a folder with
+//! its state, its keys and its drawing. [`games`] and [`deck`] hold what the views share: the
+//! library's games, and what plays.
 
-mod actions;
-mod events;
-mod input;
-mod jobs;
-mod state;
-mod terminal;
-mod theme;
-mod views;
+mod compare;
+mod deck;
+mod dialogs;
+mod effects;
+mod games;
+mod instruments;
+mod library;
+mod player;
+mod shell;
+mod uses;
 mod widgets;
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::sync::mpsc;
 
+use self::deck::Deck;
+use self::games::{Contents, Games, Wish};
+use self::shell::{App, Jobs, events};
+use crate::app::library::Library;
 use crate::app::settings::Settings;
-use crate::game::Game;
-use crate::playback::{DeviceOptions, Output, Player};
-use crate::{Error, files};
-
-use self::jobs::Jobs;
-use self::state::{App, Deck};
-use self::terminal::Terminal;
 use crate::args::device::DeviceArgs;
 use crate::args::input::{OpenArgs, SongChoice};
 use crate::args::outcome::{Failure, Outcome};
 use crate::args::sound::SoundArgs;
+use crate::args::terminal;
+use crate::playback::Player;
+use crate::{Error, files};
 
 #[derive(Debug, clap::Args)]
 #[command(mut_args = |arg| {
@@ -37,7 +40,7 @@ use crate::args::sound::SoundArgs;
     arg.hide_short_help(is_detail)
 })]
 pub(crate) struct Args {
-    /// ROMs, GSF sets, .gax files, archives or folders to open in the workstation [default: the built-in demo]
+    /// ROMs, GSF sets, .gax files, archives, playlists or folders to add to the library and show [default: the library, or the demos]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -58,34 +61,25 @@ pub(crate) fn run(args: Args) -> Outcome {
                 .into(),
         ));
     }
+    terminal::clean_up_on_signals();
     let options = args.sound.options()?;
-    let player = Player::new(&DeviceOptions::from(&args.device.over(Settings::load()?)))?;
+    let player = Player::new(&args.device.options(&Settings::load()?))?;
+    let (library, notes) = Library::open()?;
+    let listening = library.listening()?;
+    let listened: Vec<_> = listening.queue.iter().copied().chain(listening.song).collect();
+    let contents = Contents::read(&library, &listened)?;
+
     let (sender, receiver) = mpsc::channel();
     let deck = Deck::new(player, options, args.sound.mixer);
-    let mut app = App::new(deck, args.how.options(), Jobs(sender.clone()));
-    app.first_song = Some(args.song);
-    app.open(if args.files.is_empty() { demos() } else { args.files });
-    if !matches!(app.deck.output, Output::Device(_)) {
-        app.tell_output();
+    let mut app = App::new(Games::new(library, contents), deck, Jobs::new(sender.clone())?);
+    for note in notes {
+        app.messages.warning(note);
     }
-    let mut work = || {
-        events::listen_for_signals(&sender)?;
-        let mut terminal = Terminal::take(files::discard_unfinished)?;
-        events::listen_for_input(&sender)?;
-        events::run(&mut app, &mut terminal, &receiver)
-    };
-    let outcome = work();
-    files::discard_unfinished();
-    #[cfg(unix)]
-    if let Ok(state::Request::Die(signal)) = outcome {
-        signal_hook::low_level::emulate_default_handler(signal).map_err(Error::from)?;
-    }
-    outcome.map(drop).map_err(|error| Error::from(error).in_file("the terminal").into())
-}
+    app.start_up(Wish { paths: args.files, options: args.how.options(), songs: Some(args.song) });
+    app.restore_listening(listening);
+    app.settle();
 
-fn demos() -> Vec<PathBuf> {
-    crate::project::DEMOS
-        .iter()
-        .map(|demo| format!("{}{}", Game::DEMO, demo.name()).into())
-        .collect()
+    let outcome = events::run(app, sender, &receiver);
+    files::discard_unfinished();
+    Ok(outcome.map_err(|error| Error::from(error).in_file("the terminal"))?)
 }

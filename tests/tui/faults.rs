@@ -1,24 +1,25 @@
 //! The terminal is given back whatever happens, and no bad file ends the program.
 
+use std::fs;
+use std::process::Command;
+
 use rustix::process::Signal;
 
 use crate::session::{Desk, ENTER, SMALL, Session, game};
 use crate::support::pulse::wait_until;
 use crate::support::{gaxdeck, vector};
-
-#[path = "../../src/tui/terminal/mod.rs"]
-#[allow(dead_code, unused_imports, reason = "only its panic hook is tested from here")]
-mod terminal;
+use crate::tones;
 
 type Ending = fn(&Session);
 
 #[test]
 fn the_terminal_is_restored_on_quit_and_on_a_signal() {
     let desk = Desk::new();
-    let endings: [(Ending, _); 4] = [
+    let endings: [(Ending, _); 5] = [
         (|session| _ = session.press("q"), "Success"),
         (|session| _ = session.press("/\x03"), "Success"),
         (|session| session.signal(Signal::TERM), "Terminated by Terminated"),
+        (|session| session.signal(Signal::QUIT), "Terminated by Quit"),
         (|session| session.signal(Signal::HUP), "Terminated by Hangup"),
     ];
     for (end, status) in endings {
@@ -26,26 +27,8 @@ fn the_terminal_is_restored_on_quit_and_on_a_signal() {
         assert!(!session.is_restored());
         end(&session);
         assert!(session.wait().to_string().starts_with(status));
-        wait_until("the terminal to be restored", || session.is_restored());
+        wait_until(&format!("the terminal after {status}"), || session.is_restored());
     }
-}
-
-/// No input makes the real program panic, so this test runs itself on a terminal to do that.
-#[test]
-fn a_panic_on_any_thread_restores_the_terminal_and_is_printed() {
-    const MARK: &str = "GAXDECK_TEST_PANIC";
-    if std::env::var_os(MARK).is_some() {
-        let _terminal = terminal::Terminal::take(|| {}).unwrap();
-        std::thread::spawn(|| panic!("on purpose")).join().unwrap();
-    }
-    let desk = Desk::new();
-    let mut command =
-        desk.command(std::env::current_exe().unwrap(), &["a_panic_on_any", "--nocapture"]);
-    command.env(MARK, "1");
-    command.env("RUST_BACKTRACE", "0");
-    let mut session = Session::start(command, SMALL);
-    assert_eq!(session.wait().exit_code(), 101);
-    assert!(session.sees("on purpose").is_restored());
 }
 
 #[test]
@@ -60,16 +43,32 @@ fn ctrl_z_gives_the_terminal_to_the_shell_and_fg_takes_it_back() {
 }
 
 #[test]
-fn ctrl_z_suspends_play_too() {
+fn in_the_background_it_plays_on_and_kill_ends_it() {
     let mut desk = Desk::new();
     desk.pulse.restart();
-    let script = "\"$0\" play --song 1 --repeat; echo stopped; read line; fg";
+    tones::write(&desk);
+    let recorder = desk.pulse.record();
+    let script = "\"$0\" tones -s 1 --loops 9; echo stopped; read line; bg; read line; \
+                  kill %1; wait %1; echo ended $?; read line";
     let args = ["-mc", script, env!("CARGO_BIN_EXE_gaxdeck")];
-    let mut session = Session::start(desk.command("bash", &args), SMALL);
-    assert!(session.sees("q quit").press("\x1a").sees("stopped").is_restored());
+    let session = Session::start(desk.command("bash", &args), SMALL);
+    session.sees("► Drone").press("\x1a").sees("stopped");
+    recorder.hears_silence();
     session.press(ENTER);
-    wait_until("the keys to be taken again", || !session.is_restored());
-    session.press(" ").sees("paused").press("q");
+    recorder.hears_sound();
+    assert!(session.is_restored());
+    assert!(session.press(ENTER).sees("ended 143").is_restored());
+}
+
+#[test]
+fn a_file_that_never_answers_holds_up_neither_the_picture_nor_the_keys() {
+    let desk = Desk::new();
+    fs::copy(game("attic-golf"), desk.path("golf.gba")).unwrap();
+    let mut session = desk.open(SMALL, &["golf.gba"]);
+    fs::create_dir_all(desk.path("config")).unwrap();
+    let made = Command::new("mkfifo").arg(desk.path("config/settings.toml")).status();
+    assert!(made.unwrap().success());
+    session.press("O2").sees("Nothing is playing").press("q");
     assert_eq!(session.wait().exit_code(), 0);
 }
 

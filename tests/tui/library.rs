@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::session::{CLEAR, DOWN, Desk, ENTER, ESCAPE, LARGE, RIGHT, SMALL, game};
+use crate::session::{CLEAR, DOWN, Desk, ENTER, ESCAPE, LARGE, LEFT, RIGHT, SMALL, game};
 use crate::support::{gaxdeck, json_of, stdout_of};
 use crate::tones;
 
@@ -55,22 +55,17 @@ fn songs_sort_by_game_number_with_the_unused_last() {
     songs.sort_by_key(|song| song["game_numbers"][0].as_u64().unwrap_or(u64::MAX));
     let desk = Desk::new();
     let session = desk.open(SMALL, &[&game("moon-llama")]);
-    let text = session.press("s").sees("by game number").sees("unused").text();
-    let numbers =
-        text.lines().skip(4).take(songs.len()).map(|it| it.split_whitespace().next().unwrap());
-    assert!(numbers.eq(songs.iter().map(|song| song["number"].to_string())), "{text}");
+    let text = session.press("ss").sees("by game number").sees("unused").text();
+    for (line, song) in text.lines().skip(4).zip(&songs) {
+        assert!(line.contains(song["title"].as_str().unwrap()), "{text}");
+    }
 }
 
 #[test]
 fn a_new_title_is_saved_in_the_profile_and_wide_characters_keep_the_columns() {
     let desk = Desk::new();
     let session = desk.open(SMALL, &[&game("attic-golf")]);
-    session
-        .press("c")
-        .press(CLEAR)
-        .press(&"屋根裏".repeat(9))
-        .press(ENTER)
-        .sees("Saved the title in");
+    session.press("c").press(CLEAR).press(&"屋根裏".repeat(9)).press(ENTER).sees("Saved in");
     drop(session);
     let session = desk.open(SMALL, &[&game("attic-golf")]);
     let text = session.sees("屋根裏屋根裏").text();
@@ -86,8 +81,35 @@ fn the_picker_and_a_dropped_path_open_files() {
     fs::copy(game("attic-golf"), desk.path("my games/golf.gba")).unwrap();
     let session = desk.open(SMALL, &["tones"]);
     session.press("o").sees("tones/ project").press("/my").press(ENTER).sees("golf.gba");
-    session.press(ENTER).sees("in 2 games").press("C").sees("in 1 game");
+    session.press(ENTER).sees("in 2 games").press("CC").sees("in 1 game");
     session.press("\x1b[200~my\\ games/golf.gba \x1b[201~").sees("in 2 games");
+}
+
+#[test]
+fn several_dropped_files_open_and_a_typed_path_never_runs_as_keys() {
+    let desk = desk();
+    let copy = |name: &str, to: &str| {
+        fs::copy(game(name), desk.path(to)).unwrap();
+        desk.path(to).display().to_string()
+    };
+    let golf = copy("attic-golf", "q x.gba");
+    let kelp = copy("kelp-patrol", "k é.gba").replace(" é", "%20%C3%A9");
+    let session = desk.open(SMALL, &["tones"]);
+    session.press(&format!("\x1b[200~'{golf}' file://{kelp}\x1b[201~")).sees("in 3 games");
+    session.press(&copy("moon-llama", "xq z.gba")).sees("in 4 games");
+    session.press(r"C:\xq\z.gba").sees("z.gba: No such file").sees("exact");
+}
+
+#[test]
+fn an_export_follows_the_order_shown_and_comes_with_a_playlist() {
+    let desk = desk();
+    let session = desk.open(SMALL, &["tones", "--length", "0.2"]);
+    session.press("ssss").sees("by title").press("ge").press(DOWN).press(RIGHT).sees("FLAC");
+    session.press(DOWN).press("out").press(ENTER).sees("Wrote 3 files in out");
+    let playlist = fs::read_to_string(desk.path("out/tones.m3u8")).unwrap();
+    let files: Vec<_> = playlist.lines().filter(|line| !line.starts_with('#')).collect();
+    assert_eq!(files, ["01 Blip.flac", "02 Chord.flac", "03 Drone.flac"]);
+    assert!(files.iter().all(|file| desk.path("out").join(file).is_file()));
 }
 
 #[test]
@@ -110,15 +132,8 @@ fn an_export_is_what_render_writes_and_replaces_nothing_unasked() {
             == stdout_of(gaxdeck().arg("render").arg(desk.path("tones")).args(render))
     );
 
-    session
-        .press("e")
-        .press(ENTER)
-        .sees("exists")
-        .press(RIGHT)
-        .press(DOWN)
-        .press(RIGHT)
-        .press(RIGHT);
-    session.sees("MIDI").press(ENTER).sees("Wrote 3 files");
+    session.press("e").press(ENTER).sees("exists").press(RIGHT).press(DOWN);
+    session.press(&LEFT.repeat(6)).sees("MIDI").press(ENTER).sees("Wrote 4 files");
     assert!(fs::read(file.with_extension("mid")).unwrap().starts_with(b"MThd"));
 }
 

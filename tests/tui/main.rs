@@ -8,6 +8,7 @@ mod support;
 mod effects;
 mod faults;
 mod library;
+mod listening;
 mod player;
 mod screens;
 mod session;

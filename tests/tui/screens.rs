@@ -42,9 +42,10 @@ fn every_view(size: Size) {
     session.press(ESCAPE).sees("› 66 0").press("j").sees("› 23 1");
     assert_screen(session.press("j"), "effects", size);
     assert_screen(session.press("c"), "row", size);
-    assert_screen(session.press(ESCAPE).press("5").sees("identical"), "compare", size);
+    assert_screen(session.press(ESCAPE).press("5").sees("Status"), "compare", size);
     assert_screen(session.press("?"), "help", size);
     assert_screen(session.press(ESCAPE).press("1e"), "export", size);
+    assert_screen(session.press(ESCAPE).press("fPNight\rgljc"), "song", size);
 }
 
 #[test]
@@ -77,7 +78,7 @@ fn no_size_is_too_small_for_any_view() {
         session.resize(size);
         for (key, view) in ["1", "2", "3\r", "4", "5"]
             .into_iter()
-            .zip(["Library", "Player", "Piano", "By game", "Match"])
+            .zip(["Library", "Player", "Piano", "By game", "Status"])
         {
             let is_piano = view == "Piano";
             session.press(key).sees(view).press(if is_piano { ESCAPE } else { "" });

@@ -22,6 +22,7 @@ pub(crate) const LARGE: Size = (200, 60);
 pub(crate) const ENTER: &str = "\r";
 pub(crate) const ESCAPE: &str = "\x1b[27u";
 pub(crate) const DOWN: &str = "\x1b[B";
+pub(crate) const LEFT: &str = "\x1b[D";
 pub(crate) const RIGHT: &str = "\x1b[C";
 /// Empties a text field.
 pub(crate) const CLEAR: &str = "\x15";
@@ -74,8 +75,17 @@ pub(crate) struct Session {
     child: Box<dyn Child + Send + Sync>,
     terminal: Box<dyn MasterPty + Send>,
     keyboard: Mutex<Box<dyn Write + Send>>,
-    parser: Arc<Mutex<vt100::Parser>>,
+    parser: Arc<Mutex<vt100::Parser<Title>>>,
     first_modes: String,
+}
+
+#[derive(Default)]
+struct Title(String);
+
+impl vt100::Callbacks for Title {
+    fn set_window_title(&mut self, _: &mut vt100::Screen, title: &[u8]) {
+        self.0 = String::from_utf8_lossy(title).into();
+    }
 }
 
 fn pty_size((cols, rows): Size) -> PtySize {
@@ -92,7 +102,8 @@ impl Session {
         let first_modes = modes(&*pair.master);
         let child = pair.slave.spawn_command(command).unwrap();
         let [rows, columns] = rows_and_columns(size);
-        let parser = Arc::new(Mutex::new(vt100::Parser::new(rows, columns, 0)));
+        let parser = vt100::Parser::new_with_callbacks(rows, columns, 0, Title::default());
+        let parser = Arc::new(Mutex::new(parser));
         let (output, shared) = (pair.master.try_clone_reader().unwrap(), Arc::clone(&parser));
         thread::spawn(move || display(output, &shared));
         let keyboard = Mutex::new(pair.master.take_writer().unwrap());
@@ -120,6 +131,10 @@ impl Session {
     pub(crate) fn text(&self) -> String {
         let line = |line: String| line.trim_end().to_owned() + "\n";
         self.screen(|screen| screen.rows(0, screen.size().1.get()).map(line).collect())
+    }
+
+    pub(crate) fn title(&self) -> String {
+        self.parser.lock().unwrap().callbacks().0.clone()
     }
 
     /// Says whether the screen came to fit in time.
@@ -182,7 +197,7 @@ impl Session {
 }
 
 /// vt100 drops `�` without moving the cursor, which no terminal does, so it is given `¿` instead.
-fn display(mut output: impl Read, parser: &Mutex<vt100::Parser>) {
+fn display(mut output: impl Read, parser: &Mutex<vt100::Parser<Title>>) {
     let mut decoder = encoding_rs::UTF_8.new_decoder();
     let mut bytes = vec![0; 1 << 16];
     while let Ok(count @ 1..) = output.read(&mut bytes) {

@@ -2,8 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use super::{Pen, Screen};
-use crate::tui::theme::Ink;
+use super::{Ink, Pen, Screen};
 
 const EIGHTHS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
@@ -15,7 +14,7 @@ pub(crate) fn meter(pen: &mut Pen<'_>, width: u16, level: f32, ink: Ink) {
             0 => pen.mark('─', Ink::Faint),
             1 => pen.mark('╸', ink),
             _ => pen.mark('━', ink),
-        }
+        };
     }
 }
 

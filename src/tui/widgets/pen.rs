@@ -1,24 +1,26 @@
-//! Text on one line.
+//! Text on one line. All text reaches the screen through here, so none can steer the terminal.
 
-use crate::text::printable;
-use ratatui::layout::{Position, Rect};
+use std::borrow::Cow;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::tui::terminal::Canvas;
-use crate::tui::theme::Ink;
+use super::Ink;
+use crate::text::printable;
 
-/// Writes from left to right. All text reaches the screen through here, so none can steer it.
+/// Writes from left to right.
 pub(crate) struct Pen<'a> {
-    canvas: &'a mut Canvas,
+    buffer: &'a mut Buffer,
     x: u16,
     y: u16,
     end: u16,
 }
 
 impl<'a> Pen<'a> {
-    pub(super) fn new(canvas: &'a mut Canvas, line: Rect) -> Self {
+    pub(super) fn new(buffer: &'a mut Buffer, line: Rect) -> Self {
         let end = if line.is_empty() { line.x } else { line.right() };
-        Self { canvas, x: line.x, y: line.y, end }
+        Self { buffer, x: line.x, y: line.y, end }
     }
 
     pub(crate) fn room(&self) -> u16 {
@@ -27,19 +29,14 @@ impl<'a> Pen<'a> {
 
     /// Writes as much as fits, and an ellipsis if that is not all.
     pub(crate) fn put(&mut self, text: &str, ink: Ink) -> &mut Self {
-        let room = usize::from(self.room());
-        if text.len() <= room && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        let room = self.room();
+        if text.len() <= room.into() && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
             // Most of a picture is plain ASCII, which needs no measuring.
-            self.narrow(text.bytes().map(char::from), ink);
-        } else if room > 0 {
-            let text = printable(text);
-            let is_cut = text.width() > room;
-            let (start, end) = (Position::new(self.x, self.y), self.end - u16::from(is_cut));
-            self.x = self.canvas.write(start, end, &text, ink.look());
-            if is_cut {
-                self.mark('…', ink);
-                self.x = self.end;
-            }
+            return self.narrow(text.chars(), ink);
+        }
+        if room > 0 {
+            let text = fitted(text, room);
+            (self.x, _) = self.buffer.set_stringn(self.x, self.y, text, room.into(), ink.style());
         }
         self
     }
@@ -48,8 +45,7 @@ impl<'a> Pen<'a> {
     pub(crate) fn put_count(&mut self, count: usize, ink: Ink) -> &mut Self {
         let digit = |unit: usize| char::from(b'0' + (count / unit % 10) as u8);
         let hundreds = if count < 100 { ' ' } else { digit(100) };
-        self.narrow([hundreds, digit(10), digit(1)].into_iter(), ink);
-        self
+        self.narrow([hundreds, digit(10), digit(1)], ink)
     }
 
     /// As [`Self::put`], and returns where the text went.
@@ -64,25 +60,27 @@ impl<'a> Pen<'a> {
         let resume = self.x;
         self.x = self.end - width_of(text).min(self.room());
         let area = self.place(text, ink);
-        (self.x, self.end) = (resume, area.x.saturating_sub(1).max(resume));
+        self.x = resume;
+        self.end = area.x.saturating_sub(1).max(resume);
         area
     }
 
     /// Writes one of the program's own narrow symbols.
-    pub(crate) fn mark(&mut self, symbol: char, ink: Ink) {
-        self.narrow([symbol].into_iter(), ink);
+    pub(crate) fn mark(&mut self, symbol: char, ink: Ink) -> &mut Self {
+        self.narrow([symbol], ink)
     }
 
-    pub(crate) fn marks(&mut self, symbols: &'static str, ink: Ink) {
-        self.narrow(symbols.chars(), ink);
+    pub(crate) fn marks(&mut self, symbols: &'static str, ink: Ink) -> &mut Self {
+        self.narrow(symbols.chars(), ink)
     }
 
-    fn narrow(&mut self, symbols: impl Iterator<Item = char>, ink: Ink) {
-        let look = ink.look();
+    fn narrow(&mut self, symbols: impl IntoIterator<Item = char>, ink: Ink) -> &mut Self {
+        let style = ink.style();
         for (x, symbol) in (self.x..self.end).zip(symbols) {
-            self.canvas.set(Position::new(x, self.y), symbol, look);
+            self.buffer[(x, self.y)].set_char(symbol).set_style(style);
             self.x = x + 1;
         }
+        self
     }
 
     pub(crate) fn skip(&mut self, columns: u16) -> &mut Self {
@@ -100,20 +98,39 @@ pub(crate) fn width_of(text: &str) -> u16 {
     printable(text).width().try_into().unwrap_or(u16::MAX)
 }
 
-/// Breaks text into lines, between words where it can.
-pub(crate) fn wrap(text: &str, width: u16) -> Vec<String> {
-    let (mut lines, mut line) = (Vec::new(), String::new());
-    for word in printable(text).split_inclusive(' ') {
-        if !line.is_empty() && line.width() + word.trim_end().width() > width.into() {
-            lines.push(std::mem::take(&mut line));
-        }
-        for symbol in word.chars() {
-            if symbol != ' ' && line.width() + symbol.width().unwrap_or(0) > width.into() {
-                lines.push(std::mem::take(&mut line));
-            }
-            line.push(symbol);
-        }
+/// Text that is safe to show, and ends in an ellipsis if it is wider than `width`.
+pub(super) fn fitted(text: &str, width: u16) -> Cow<'_, str> {
+    let text = printable(text);
+    if text.width() <= width.into() {
+        return text;
     }
-    lines.push(line);
-    lines.iter().map(|line| line.trim_end().to_owned()).collect()
+    let mut kept = String::new();
+    let mut used = 0;
+    for symbol in text.chars() {
+        used += symbol.width().unwrap_or(0);
+        if used >= width.into() {
+            break;
+        }
+        kept.push(symbol);
+    }
+    (kept + "…").into()
+}
+
+/// What is left of `text` once at least `columns` are taken from its start.
+pub(crate) fn without_columns(text: &str, columns: usize) -> &str {
+    let mut taken = 0;
+    for (start, symbol) in text.char_indices() {
+        if taken >= columns {
+            return &text[start..];
+        }
+        taken += symbol.width().unwrap_or(1);
+    }
+    ""
+}
+
+/// Breaks text into lines, at spaces where it can, so that a path stays in one piece.
+pub(crate) fn wrap(text: &str, width: u16) -> Vec<String> {
+    let options = textwrap::Options::new(width.max(1).into())
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::wrap(&printable(text), options).into_iter().map(Cow::into_owned).collect()
 }
