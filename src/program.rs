@@ -6,6 +6,7 @@ use clap::{CommandFactory, Parser};
 
 use crate::app::{settings, threads};
 use crate::args::outcome::{self, Outcome};
+use crate::args::terminal;
 use crate::{cli, tui};
 
 #[derive(Debug, Parser)]
@@ -24,6 +25,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: Cli) -> Outcome {
+    terminal::clean_up_on_signals();
     threads::prepare_pool();
     settings::choose_kernel()?;
     match arguments.command {

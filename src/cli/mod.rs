@@ -65,7 +65,6 @@ pub(crate) enum Command {
 
 /// Runs `command`. `usage` describes the whole program, for completions and manual pages.
 pub(crate) fn run(command: Command, usage: fn() -> clap::Command) -> Outcome {
-    crate::args::terminal::clean_up_on_signals();
     match command {
         Command::Play(args) => play::run(args),
         Command::Render(args) => render::run(args),

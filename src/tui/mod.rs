@@ -61,7 +61,6 @@ pub(crate) fn run(args: Args) -> Outcome {
                 .into(),
         ));
     }
-    terminal::clean_up_on_signals();
     let options = args.sound.options()?;
     let player = Player::new(&args.device.options(&Settings::load()?))?;
     let (library, notes) = Library::open()?;
