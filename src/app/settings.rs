@@ -10,6 +10,7 @@ use toml_edit::{DocumentMut, Item};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::mixer::{self, Interpolation};
+use crate::playback::DeviceOptions;
 use crate::render::{MixerKind, RenderOptions};
 use crate::{files, stored, text};
 
@@ -25,7 +26,7 @@ pub struct Settings {
     format: Option<u32>,
     /// The sound device's name or id, or a part of either.
     pub device: Option<String>,
-    /// How far ahead sound is made, within [`Self::BUFFER_MS`].
+    /// How far ahead sound is made, within [`DeviceOptions::BUFFER_MS`].
     pub buffer_ms: Option<u32>,
     /// As [`RenderOptions::mixer`].
     pub mixer: Option<MixerKind>,
@@ -40,9 +41,6 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// The buffer sizes that can be asked for.
-    pub const BUFFER_MS: RangeInclusive<u32> = 10..=1000;
-
     /// Where the user's settings are kept.
     pub fn path() -> Result<PathBuf> {
         Ok(super::folders::config()?.join("settings.toml"))
@@ -80,7 +78,7 @@ impl Settings {
                 _ => Ok(()),
             }
         }
-        within("buffer_ms", self.buffer_ms, Self::BUFFER_MS)?;
+        within("buffer_ms", self.buffer_ms, DeviceOptions::BUFFER_MS)?;
         within("stereo_width", self.stereo_width, 0.0..=1.0)?;
         within("loops", self.loops, 1..=u16::MAX.into())?;
         within("fade", self.fade, 0.0..=MAX_FADE_SECONDS)

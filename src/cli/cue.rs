@@ -1,8 +1,9 @@
 //! `gaxdeck cue`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::cue::{Cue, Sheet};
+use crate::cue::Sheet;
 use crate::engine::Engine;
 use crate::export::audio::Recording;
 use crate::game::Game;
@@ -10,7 +11,7 @@ use crate::render::Streams;
 use crate::{Error, ErrorKind, Result};
 
 use super::play;
-use super::save::{self, Named, SaveArgs};
+use super::save::{Named, SaveArgs};
 use crate::app::export::Existing;
 use crate::args::device::DeviceArgs;
 use crate::args::input;
@@ -43,19 +44,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
-    let outputs =
-        [args.output.as_deref(), args.fx_output.as_deref(), args.json.then_some(Path::new("-"))];
-    if outputs.iter().flatten().filter(|path| save::is_stdout(path)).count() > 1
-        || (outputs[0].is_some() && outputs[0] == outputs[1])
-    {
-        return Err(Failure::Usage(
-            "-o, --fx-output and --json each need a place of their own".into(),
-        ));
-    }
-    let (cue, engine) = args.open().map_err(|error| error.in_file(&args.sheet))?;
+    args.check_places()?;
+    let mut recording = args.open().map_err(|error| error.in_file(&args.sheet))?;
     let name = args.sheet.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let mut recording = Recording::new(cue, args.sound.options()?);
-    recording.origin = Some(args.sheet.display().to_string());
     if args.json {
         print::json(&serde_json::json!({ "returns": recording.cue.returns()? }))?;
     }
@@ -66,39 +57,54 @@ pub(crate) fn run(args: Args) -> Outcome {
     let Some(fx_output) = &args.fx_output else {
         return args.save.save_one(Named { name, recording }, output);
     };
-    if engine.fx_rate().is_none() {
+    if Engine::new(&recording.cue.setup)?.fx_rate().is_none() {
         let message =
             "there is no second stream for --fx-output: the effects are mixed at the music's rate";
         return Err(Error::new(ErrorKind::Request, message).in_file(&args.sheet).into());
     }
-    let mut streams = [(Streams::Music, output), (Streams::Effects, fx_output)].into_iter();
-    streams
-        .clone()
-        .filter(|(_, path)| !path.is_dir() && args.save.existing() != Existing::Skip)
-        .try_for_each(|(_, path)| args.save.overwrite().check(path))?;
-    streams.try_for_each(|(streams, path)| {
+    if args.save.existing() != Existing::Skip && !fx_output.is_dir() {
+        args.save.overwrite().check(fx_output)?;
+    }
+    for (streams, path) in [(Streams::Music, output), (Streams::Effects, fx_output)] {
         let mut recording = recording.clone();
         recording.options.streams = streams;
-        args.save.save_one(Named { name: name.clone(), recording }, path)
-    })
+        args.save.save_one(Named { name: name.clone(), recording }, path)?;
+    }
+    Ok(())
 }
 
 impl Args {
-    /// The cue, and a driver that has accepted it.
-    fn open(&self) -> Result<(Cue, Engine)> {
+    fn check_places(&self) -> Outcome {
+        let mut places: Vec<&Path> =
+            self.output.iter().chain(&self.fx_output).map(PathBuf::as_path).collect();
+        if self.json {
+            places.push(Path::new("-"));
+        }
+        if HashSet::<&&Path>::from_iter(&places).len() < places.len() {
+            let message = "-o, --fx-output and --json each need a place of their own";
+            return Err(Failure::Usage(message.into()));
+        }
+        Ok(())
+    }
+
+    /// The sheet's cue, once a driver has accepted it.
+    fn open(&self) -> Result<Recording> {
         let sheet = Sheet::open(&self.sheet)?;
         let mut options = self.how.options();
         options.driver = options.driver.or(sheet.driver().cloned());
         options.allow_silent = true;
         let game = Game::open(sheet.image().unwrap_or(Path::new(Game::DEMO)), &options)?;
         input::print_warnings(&game);
-        let songs: Vec<_> = game.tracks().iter().map(|track| track.song.clone()).collect();
+        let songs: Vec<_> = game.songs().iter().map(|track| track.song.clone()).collect();
         let mut cue = sheet.resolve(game.image(), &songs, game.fx_banks())?;
         self.sound.mixer.override_params(&mut cue.setup.params);
-        let engine = Engine::new(&cue.setup)?;
+        Engine::new(&cue.setup)?;
         for warning in sheet.warnings(&cue) {
             print::warning(format_args!("{}: {warning}", self.sheet.display()));
         }
-        Ok((cue, engine))
+        let mut recording = Recording::new(cue, self.sound.options()?);
+        recording.offer_cartridge(game.cartridge());
+        recording.origin = Some(self.sheet.display().to_string());
+        Ok(recording)
     }
 }

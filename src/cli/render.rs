@@ -1,18 +1,17 @@
 //! `gaxdeck render`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use super::save::{self, Named, SaveArgs};
 use crate::album::{self, NameTemplate};
-use crate::game::{Game, Track};
-use crate::render::{Ending, RenderOptions};
-use crate::text::FileNames;
-use crate::{Error, ErrorKind};
-
-use super::save::{Named, SaveArgs};
-use crate::args::input::{self, Input, SongChoice, SongOrder};
+use crate::app::open::Album;
+use crate::args::input::{Input, SongChoice};
 use crate::args::outcome::Outcome;
 use crate::args::print;
 use crate::args::sound::SoundArgs;
+use crate::game::{Game, SongOrder, Track};
+use crate::render::{Ending, RenderOptions};
+use crate::{Error, ErrorKind};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -23,14 +22,14 @@ pub(crate) struct Args {
     /// Every song, into a folder, with a playlist
     #[arg(short, long, conflicts_with = "SongChoice")]
     all: bool,
-    /// The file to write, a folder, or - for standard output
+    /// The file to write, the folder for several, or - for standard output
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
-    /// File names, from {number}, {game_number}, {title}, {artist}, {game} and {address} [default: "{number} {title}"]
+    /// File names, from {track}, {number}, {game_number}, {title}, {artist}, {game} and {address} [default: "{track} {title}"]
     #[arg(long, value_name = "TEMPLATE")]
     name: Option<NameTemplate>,
-    /// The order of the playlist and of the track numbers in the tags
-    #[arg(long, value_name = "ORDER", default_value = "number", requires = "all")]
+    /// The order of the album, for its names, tags and playlist
+    #[arg(long, value_name = "ORDER", default_value = "album", requires = "all")]
     sort: SongOrder,
     #[command(flatten)]
     save: SaveArgs,
@@ -46,25 +45,12 @@ pub(crate) fn run(args: Args) -> Outcome {
     if args.loop_points {
         options.ending = Ending::LoopPoints;
     }
-    if !args.all {
-        return args.render_one(&args.input.open()?, &options);
+    if args.all {
+        save::require_folder(&args.output)?;
+        args.input.each_album(|album| args.render_album(album, &options))
+    } else {
+        args.render_chosen(&args.input.open()?, &options)
     }
-    let games = args.input.open_all()?;
-    let is_collection = games.is_collection();
-    let mut games = games.peekable();
-    let first = games.next();
-    // An archive of one game is that game.
-    let a_folder_each = is_collection && (games.peek().is_some() || args.input.file.is_dir());
-    let mut folders = FileNames::default();
-    input::each_game(first.into_iter().chain(games), |game| {
-        let mut folder = args.output.clone();
-        if a_folder_each {
-            folder.push(
-                folders.unique(&game.location().file_stem().unwrap_or_default().to_string_lossy()),
-            );
-        }
-        args.render_all(&game, &options, &folder)
-    })
 }
 
 pub(crate) fn no_songs(game: &Game) -> Error {
@@ -77,30 +63,38 @@ impl Args {
         let mut recording = album::recording(game, track, options);
         if self.save.is_raw(&self.output) {
             // The driver knows nothing of a minigsf's tags.
-            recording.options.clone_from(options);
+            let RenderOptions { mixer, cartridge, .. } = recording.options;
+            recording.options = RenderOptions { mixer, cartridge, ..options.clone() };
         }
         self.sound.mixer.override_params(&mut recording.cue.setup.params);
         Named { name: self.name.clone().unwrap_or_default().fill(game, track), recording }
     }
 
-    fn render_one(&self, game: &Game, options: &RenderOptions) -> Outcome {
-        let chosen = self.song.chosen(game)?;
-        let track = chosen.or(game.tracks().first()).ok_or_else(|| no_songs(game))?;
+    fn render_chosen(&self, game: &Game, options: &RenderOptions) -> Outcome {
+        let first = game.tracks().first().ok_or_else(|| no_songs(game))?;
+        let chosen = self.song.tracks(game)?;
         self.sound.mixer.warn_if_trimmed(game, options);
+        if chosen.len() > 1 {
+            let songs = chosen.iter().map(|track| self.named(game, track, options));
+            return self.save.save_all(songs.collect(), &self.output, None);
+        }
+        let track = chosen.first().copied().unwrap_or(first);
         self.save.save_one(self.named(game, track, options), &self.output)?;
-        if chosen.is_none() && game.tracks().len() > 1 {
-            let count = game.tracks().len();
+        let count = game.album().len();
+        if chosen.is_empty() && count > 1 {
             print::note(format_args!(
-                "That was song 1 of {count}, \"{}\". --song or --all chooses others.",
-                track.title
+                "That was song {} of {count}, \"{}\". --song or --all chooses others.",
+                track.number, track.title
             ));
         }
         Ok(())
     }
 
-    fn render_all(&self, game: &Game, options: &RenderOptions, folder: &Path) -> Outcome {
+    fn render_album(&self, mut album: Album, options: &RenderOptions) -> Outcome {
+        album.game.sort(self.sort);
+        let game = &album.game;
         if game.tracks().is_empty() {
-            if folder == self.output {
+            if album.is_alone() {
                 return Err(no_songs(game).into());
             }
             // Among many games, a file of effects is no failure.
@@ -108,11 +102,7 @@ impl Args {
             return Ok(());
         }
         self.sound.mixer.warn_if_trimmed(game, options);
-        let songs = (1..).zip(self.sort.tracks(game)).map(|(place, track)| {
-            let mut named = self.named(game, track, options);
-            named.recording.metadata.track = Some(place);
-            named
-        });
-        self.save.save_all(songs.collect(), folder, Some(game.name()))
+        let songs = game.album().into_iter().map(|track| self.named(game, track, options));
+        self.save.save_all(songs.collect(), &album.folder_in(&self.output), Some(game.name()))
     }
 }

@@ -16,17 +16,19 @@ mod wav;
 
 use std::io::{Seek, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 pub use format::{Depth, Format};
 pub use level::Normalization;
 pub use metadata::{Cover, Metadata, ReplayGain};
 
+use crate::cartridge::Cartridge;
 use crate::cue::Cue;
 use crate::error::{Error, Result};
 use crate::files::{OutputFile, Overwrite};
-use crate::gax::FRAMES_PER_SECOND;
+use crate::gax::{FRAMES_PER_SECOND, Song};
 use crate::mixer::Stem;
-use crate::render::{RawRenderer, RenderOptions, Renderer};
+use crate::render::{MixerKind, RawRenderer, RenderOptions, Renderer, SharedCartridge};
 use tags::Tags;
 
 const BLOCKS_PER_REPORT: u64 = 256;
@@ -56,6 +58,16 @@ impl Recording {
     /// A 16-bit WAV file without tags.
     pub fn new(cue: impl Into<Cue>, options: RenderOptions) -> Self {
         Self { cue: cue.into(), options, ..Self::default() }
+    }
+
+    /// Lets the game's own driver play it: if the options ask for that, or if they leave the choice
+    /// open and the song is one that our mixers cannot play.
+    pub fn offer_cartridge(&mut self, cartridge: &Cartridge) {
+        self.options.cartridge = Some(SharedCartridge::new(cartridge.clone()));
+        let needs_it = |song: &Arc<Song>| song.has_other_mixer && cartridge.has_driver(&song.driver);
+        if !self.options.mixer_is_chosen && self.cue.setup.song.as_ref().is_some_and(needs_it) {
+            self.options.mixer = MixerKind::Cartridge;
+        }
     }
 
     /// One recording for each channel, and for the reverb and the effects if there are any, each
