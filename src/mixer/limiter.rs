@@ -44,11 +44,9 @@ pub(crate) struct Limiter<const N: usize> {
     /// The samples of the present block so far, and their peak.
     filled: usize,
     peak: f32,
-    /// Of the latest blocks, in a ring.
-    peaks: [f32; HOLD],
-    cursor: usize,
-    /// Of the blocks that are yet to be output, the newest last.
-    ahead: [f32; LOOK_AHEAD],
+    /// The gains that the latest blocks allow, and that those allow which are yet to be output.
+    recent: Lowest<HOLD>,
+    ahead: Lowest<LOOK_AHEAD>,
     slow: f32,
     /// The latest gains before easing, the newest last.
     held: [f32; ATTACK.len()],
@@ -73,9 +71,8 @@ impl<const N: usize> Limiter<N> {
             block_len,
             filled: 0,
             peak: 0.0,
-            peaks: [0.0; HOLD],
-            cursor: 0,
-            ahead: [0.0; LOOK_AHEAD],
+            recent: Lowest::new(),
+            ahead: Lowest::new(),
             slow: 1.0,
             held: [1.0; ATTACK.len()],
             gain: 1.0,
@@ -178,23 +175,51 @@ impl<const N: usize> Limiter<N> {
     }
 
     fn next_gain(&mut self, latest_peak: f32) -> f32 {
-        self.peaks[self.cursor] = latest_peak;
-        self.cursor = (self.cursor + 1) % HOLD;
-        push(&mut self.ahead, latest_peak);
-        let threshold = self.threshold;
-        let allowed = |peak: f32| threshold / larger(peak, threshold);
+        let allowed = self.threshold / larger(latest_peak, self.threshold);
         let approach = |gain: f32, goal: f32, share: f32| {
             if (goal - gain).abs() < NEGLIGIBLE { goal } else { gain + (goal - gain) * share }
         };
-        let steady = allowed(peak(&self.peaks));
+        let steady = self.recent.push(allowed);
         let share = if steady < self.slow { SLOW_ATTACK } else { SLOW_RELEASE };
         self.slow = approach(self.slow, steady, share);
         let released = approach(self.held[ATTACK.len() - 1], self.slow, QUICK_RELEASE);
-        push(&mut self.held, released.min(allowed(self.ahead.into_iter().fold(0.0, larger))));
+        push(&mut self.held, smaller(released, self.ahead.push(allowed)));
         let gain = self.held.iter().zip(ATTACK).map(|(gain, weight)| gain * weight).sum();
-        self.is_idle = [steady, self.slow, gain] == [1.0; 3];
+        self.is_idle = steady == 1.0 && self.slow == 1.0 && gain == 1.0;
         gain
     }
+}
+
+/// The lowest of the last `N` gains.
+#[derive(Debug, Clone)]
+struct Lowest<const N: usize> {
+    ring: [f32; N],
+    cursor: usize,
+    lowest: f32,
+}
+
+impl<const N: usize> Lowest<N> {
+    fn new() -> Self {
+        Self { ring: [1.0; N], cursor: 0, lowest: 1.0 }
+    }
+
+    /// Returns the lowest.
+    #[inline]
+    fn push(&mut self, gain: f32) -> f32 {
+        let oldest = std::mem::replace(&mut self.ring[self.cursor], gain);
+        self.cursor = if self.cursor + 1 == N { 0 } else { self.cursor + 1 };
+        if gain <= self.lowest {
+            self.lowest = gain;
+        } else if oldest == self.lowest {
+            self.lowest = self.ring.into_iter().fold(1.0, smaller);
+        }
+        self.lowest
+    }
+}
+
+#[inline]
+fn smaller(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
 }
 
 /// The larger of two numbers in one instruction, which `f32::max` is not.

@@ -1,5 +1,6 @@
 //! Voices to samples.
 
+mod dc;
 mod exact;
 mod float;
 mod kernel;
@@ -8,6 +9,7 @@ mod resampler;
 mod stem;
 pub(crate) mod studio;
 
+pub(crate) use dc::DcBlocker;
 pub use exact::{ExactMixer, Mixed};
 pub use kernel::use_kernel;
 pub(crate) use limiter::Limiter;

@@ -8,9 +8,11 @@
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
+use super::DcBlocker;
 use super::float::design::{kaiser, phases};
 use super::float::{self, BLOCK, Branch, Kernel, ONE, POINTS, Phases, TAPS};
 use super::kernel::Instructions;
+use crate::gax::FRAMES_PER_SECOND;
 
 // In terms of the lower of the two rates, the filter is flat to 0.41 and 93 dB down from 0.5.
 const FILTER_LEN: f64 = 64.0;
@@ -54,10 +56,12 @@ fn filter(len: usize, cutoff: f64) -> Vec<f32> {
     taps.iter().map(|tap| (tap / sum) as f32).collect()
 }
 
-/// Resamples one stream, a frame at a time. Output sample 0 and byte 0 are the same moment.
+/// Resamples one stream, a frame at a time, and takes its DC off. Output sample 0 and byte 0 are the same moment.
 #[derive(Debug, Clone)]
 pub(crate) struct Resampler {
     kernel: &'static dyn Kernel,
+    /// It runs first, where there are fewer samples.
+    dc_blocker: DcBlocker,
     /// For the even and for the odd samples of the doubled stream.
     filters: [Vec<Branch>; 2],
     /// Bytes for each output sample.
@@ -85,6 +89,7 @@ impl Resampler {
         let overshoot = (2.0 * speed * POINTS as f64) as usize + POINTS;
         Self {
             kernel: float::kernel(Instructions::chosen()),
+            dc_blocker: DcBlocker::new(frame_len as f64 * FRAMES_PER_SECOND),
             filters: [even, odd],
             speed,
             bytes_taken: 0,
@@ -100,6 +105,7 @@ impl Resampler {
     pub(crate) fn restart(&mut self, byte: u64, sample: u64) {
         self.bytes_taken = byte;
         self.next_sample = sample;
+        self.dc_blocker.restart();
         self.source.fill(0.0);
         self.doubled.fill(0.0);
     }
@@ -138,6 +144,7 @@ impl Resampler {
     fn double(&mut self, frame: &[i8]) {
         let past = self.filter_len() - 1;
         self.kernel.decode(bytemuck::cast_slice(frame), 0, &mut self.source[past..]);
+        self.dc_blocker.run(&mut self.source[past..][..frame.len()]);
         for (filter, half) in self.filters.iter().zip(&mut self.halves) {
             half.fill(0.0);
             for (index, branch) in filter.iter().enumerate() {

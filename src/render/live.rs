@@ -85,10 +85,6 @@ impl Renderer {
         self.first_heard = 0;
     }
 
-    pub(crate) fn jump(&mut self, frame: u64) {
-        self.jump_to(&mut self.bookmark(frame));
-    }
-
     /// The frames in which the song plays on as the driver has it: no fade, and no halt.
     pub(crate) fn steady_frames(&self) -> Range<f64> {
         let halt = self.plan.cuts.last_pass.map_or(f64::INFINITY, |frame| frame as f64);

@@ -4,7 +4,6 @@
 
 mod bytes;
 mod cartridge;
-mod dc;
 mod fades;
 mod live;
 mod master;
@@ -74,11 +73,7 @@ impl Renderer {
     }
 
     /// Only if `effects_may_play` is a second stream mixed.
-    pub(crate) fn with_effects(
-        cue: &Cue,
-        options: &RenderOptions,
-        effects_may_play: bool,
-    ) -> Result<Self> {
+    fn with_effects(cue: &Cue, options: &RenderOptions, effects_may_play: bool) -> Result<Self> {
         let plan = Plan::new(cue, options)?;
         let take = Take::new(cue, plan.cuts)?;
         let mixer = ByteMixer::new(cue, plan.cuts, take.engine(), options)?;

@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use super::options::DEFAULT_FADE;
 use super::take::{Cuts, Take};
-use super::{Ending, Length, MixerKind, RenderOptions, dc, seam};
+use super::{Ending, Length, MixerKind, RenderOptions, seam};
 use crate::cue::{Cue, Decay, Limits};
 use crate::engine::{Flags, Timing, row_times};
 use crate::error::{Error, Result};
 use crate::gax::{FRAMES_PER_SECOND, Generation, Note, Song};
+use crate::mixer::DcBlocker;
 
 const SECOND: u64 = 60;
 /// A pass shorter than this is taken for a jingle, whose data loops like any song's.
@@ -222,7 +223,7 @@ impl Plan {
         while differing < MAX_OVERLAP && next_notes(&mut first) != next_notes(&mut second) {
             differing += 1;
         }
-        let memory = reverb_tail(first.engine().song()).max(dc::SETTLING_FRAMES);
+        let memory = reverb_tail(first.engine().song()).max(DcBlocker::SETTLING_FRAMES);
         let overlap = (differing + memory).min(MAX_OVERLAP).min((pass.end - pass.start) / 2)
             + seam::FRAMES
             + u64::from(options.mixer == MixerKind::Studio);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::bytes::ByteMixer;
-use super::master::{self, Master};
+use super::master::{self, HEADROOM, Master};
 use super::plan::reverb_decay;
 use super::seek::Checkpoints;
 use super::stream::{Stream, hardware_hz};
@@ -12,7 +12,8 @@ use super::{Rate, RenderOptions, Streams};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::gax::FRAMES_PER_SECOND;
-use crate::mixer::studio::{self, UnlimitedMixer};
+use crate::mixer::DcBlocker;
+use crate::mixer::studio::{self, Drift, Sides, UnlimitedMixer};
 
 /// After a seek, the echoes that the studio mixer lacks are this far down.
 const FORGOTTEN_DECIBELS: f64 = 100.0;
@@ -35,28 +36,19 @@ pub(super) struct Console {
     music: Stream,
     effects: Option<Stream>,
     /// Absent where the samples are the driver's own values.
-    master: Option<Restartable<Master<1>>>,
+    master: Option<Master<1>>,
 }
 
 #[derive(Debug)]
 pub(super) struct Studio {
-    mixer: Restartable<UnlimitedMixer>,
-    master: Restartable<Master<2>>,
+    mixer: UnlimitedMixer,
+    /// One that has heard nothing, to start from after a seek.
+    fresh: UnlimitedMixer,
+    /// For the sides of the whole mix, and then for those of a stem.
+    dc_blockers: [DcBlocker; 4],
+    master: Master<2>,
     rate_hz: u32,
     warm_up_frames: u64,
-}
-
-/// Something that remembers sound, and a copy that has heard none, to start from after a seek.
-#[derive(Debug)]
-struct Restartable<T> {
-    running: T,
-    fresh: T,
-}
-
-impl<T: Clone> Restartable<T> {
-    fn new(fresh: T) -> Self {
-        Self { running: fresh.clone(), fresh }
-    }
 }
 
 /// The most samples of a channel that one frame completes.
@@ -87,13 +79,10 @@ impl Sound {
             }
             _ => None,
         };
-        let longest = longest_frame(rate_hz);
         let may_overflow = effects.is_some() || !(0.0..=1.0).contains(&options.gain);
-        let master = match options.rate {
-            Rate::Hz(_) => Some(Master::new(rate_hz, longest, options.gain)),
-            Rate::Native if may_overflow => {
-                Some(Master::limiting_only(rate_hz, longest, options.gain))
-            }
+        let drive = match options.rate {
+            Rate::Hz(_) => Some(HEADROOM * master::boost(options.gain)),
+            Rate::Native if may_overflow => Some(master::boost(options.gain)),
             Rate::Native => None,
         };
         Ok(Self::Console(Box::new(Console {
@@ -102,7 +91,7 @@ impl Sound {
             streams: options.streams,
             music: Stream::new(frame_len, rate_hz),
             effects,
-            master: master.map(Restartable::new),
+            master: drive.map(|drive| Master::new(rate_hz, longest_frame(rate_hz), drive)),
         })))
     }
 
@@ -151,11 +140,7 @@ impl Sound {
             }
             Self::Studio(studio) => {
                 let (take, drift) = checkpoints.followed_to(frame, muted_channels);
-                let sample = studio::first_sample(frame, studio.rate_hz);
-                studio.mixer.running = studio.mixer.fresh.clone();
-                studio.mixer.running.take_up(&drift);
-                studio.master.running = studio.master.fresh.starting_at(sample);
-                Ok((take, sample))
+                Ok((take, studio.resume(&drift, frame)))
             }
         }
     }
@@ -164,13 +149,7 @@ impl Sound {
     pub(super) fn mix(&mut self, take: &mut Take, out: &mut [f32]) -> Result<Range<usize>> {
         match self {
             Self::Console(console) => console.mix(take, out),
-            Self::Studio(studio) => {
-                let sides = studio.mixer.running.mix(take.step());
-                Ok(match sides.stem {
-                    Some(stem) => studio.master.running.run(stem, Some(sides.whole), out),
-                    None => studio.master.running.run(sides.whole, None, out),
-                })
-            }
+            Self::Studio(studio) => Ok(studio.mix(take, out)),
         }
     }
 }
@@ -181,15 +160,42 @@ impl Studio {
         if let Some(stem) = options.stem {
             mixer.isolate(stem);
         }
-        let master = Master::new(rate_hz.into(), longest_frame(rate_hz.into()), options.gain);
+        let drive = HEADROOM * master::boost(options.gain);
         let warm_up_frames = reverb_decay(engine.song(), FORGOTTEN_DECIBELS)
             .clamp(STUDIO_WARM_UP.start, STUDIO_WARM_UP.end);
         Ok(Self {
-            mixer: Restartable::new(mixer),
-            master: Restartable::new(master),
+            fresh: mixer.clone(),
+            mixer,
+            dc_blockers: std::array::from_fn(|_| DcBlocker::new(rate_hz.into())),
+            master: Master::new(rate_hz.into(), longest_frame(rate_hz.into()), drive),
             rate_hz,
             warm_up_frames,
         })
+    }
+
+    /// Returns the number of the first sample to come.
+    fn resume(&mut self, drift: &Drift, frame: u64) -> u64 {
+        let sample = studio::first_sample(frame, self.rate_hz);
+        self.mixer = self.fresh.clone();
+        self.mixer.take_up(drift);
+        for blocker in &mut self.dc_blockers {
+            blocker.restart();
+        }
+        self.master.restart(sample);
+        sample
+    }
+
+    fn mix(&mut self, take: &mut Take, out: &mut [f32]) -> Range<usize> {
+        let Sides { mut whole, mut stem } = self.mixer.mix(take.step());
+        let sides = whole.iter_mut().chain(stem.iter_mut().flatten());
+        for (blocker, side) in self.dc_blockers.iter_mut().zip(sides) {
+            blocker.run(side);
+        }
+        let whole = whole.map(|side| &*side);
+        match stem {
+            Some(stem) => self.master.run(stem.map(|side| &*side), Some(whole), out),
+            None => self.master.run(whole, None, out),
+        }
     }
 }
 
@@ -203,7 +209,7 @@ impl Console {
             effects.restart(frame, sample);
         }
         if let Some(master) = &mut self.master {
-            master.running = master.fresh.starting_at(sample);
+            master.restart(sample);
         }
         sample
     }
@@ -223,7 +229,7 @@ impl Console {
         }
         let len = samples.len();
         let values = match &mut self.master {
-            Some(master) => master.running.run([samples], None, out),
+            Some(master) => master.run([samples], None, out),
             None => {
                 out[..len].copy_from_slice(samples);
                 0..len

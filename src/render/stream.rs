@@ -12,7 +12,7 @@ pub(super) fn hardware_hz(frame_len: usize) -> f64 {
 #[derive(Debug)]
 pub(super) struct Stream {
     frame_len: usize,
-    /// Absent when the rates are equal.
+    /// Absent when the rates are equal, and the samples are then the driver's own values.
     resampler: Option<Resampler>,
     samples: Vec<f32>,
     waiting: usize,

@@ -64,7 +64,8 @@ impl Recording {
     /// open and the song is one that our mixers cannot play.
     pub fn offer_cartridge(&mut self, cartridge: &Cartridge) {
         self.options.cartridge = Some(SharedCartridge::new(cartridge.clone()));
-        let needs_it = |song: &Arc<Song>| song.has_other_mixer && cartridge.has_driver(&song.driver);
+        let needs_it =
+            |song: &Arc<Song>| song.has_other_mixer && cartridge.has_driver(&song.driver);
         if !self.options.mixer_is_chosen && self.cue.setup.song.as_ref().is_some_and(needs_it) {
             self.options.mixer = MixerKind::Cartridge;
         }

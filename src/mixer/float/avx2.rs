@@ -4,7 +4,9 @@
 
 use std::arch::x86_64::*;
 
-use super::{BLOCK, Branch, Kernel, ONE, PHASE, POINTS, Pan, Phases, TAPS, portable};
+use super::{
+    BLOCK, Branch, Follower, GROUP, Kernel, ONE, PHASE, POINTS, Pan, Phases, RUN, TAPS, portable,
+};
 use crate::mixer::kernel::avx2::Avx2;
 
 /// The samples in a register.
@@ -42,6 +44,11 @@ impl Kernel for Avx2 {
         // SAFETY: `self` proves the instructions.
         unsafe { add(voice, gains, sides) }
     }
+
+    fn remove_offset(&self, follower: &Follower, offset: f32, samples: &mut [[f32; GROUP]]) -> f32 {
+        // SAFETY: `self` proves the instructions.
+        unsafe { remove_offset(follower, offset, samples) }
+    }
 }
 
 #[target_feature(enable = "avx2,fma")]
@@ -73,26 +80,51 @@ fn store(value: __m256, out: &mut [f32]) {
     unsafe { _mm256_storeu_ps(out[..LANES].as_mut_ptr(), value) }
 }
 
-/// Taps that lie a register apart meet the same inputs, so they go together and share each load.
+#[target_feature(enable = "avx2,fma")]
+fn remove_offset(follower: &Follower, offset: f32, samples: &mut [[f32; GROUP]]) -> f32 {
+    let (decay, group_decay) = (load(&follower.decay), _mm256_set1_ps(follower.decay[GROUP - 1]));
+    let mut offset = _mm256_set1_ps(offset);
+    for group in samples {
+        let mut heard = _mm256_setzero_ps();
+        for (&sample, shares) in group.iter().zip(&follower.shares) {
+            heard = _mm256_fmadd_ps(_mm256_set1_ps(sample), load(shares), heard);
+        }
+        store(_mm256_sub_ps(load(group), _mm256_fmadd_ps(offset, decay, heard)), group);
+        let last_heard = _mm256_permutevar8x32_ps(heard, _mm256_set1_epi32(GROUP as i32 - 1));
+        offset = _mm256_fmadd_ps(offset, group_decay, last_heard);
+    }
+    _mm256_cvtss_f32(offset)
+}
+
+/// Two blocks at a time give the processor enough sums to keep it busy.
 #[target_feature(enable = "avx2,fma")]
 fn convolve(taps: &Branch, input: &[f32], out: &mut [f32]) {
-    const SUMS: usize = BLOCK / LANES;
-    const GROUP: usize = TAPS / LANES;
-    for (index, block) in out.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
-        let input = &input[index * BLOCK..][..BLOCK + TAPS - 1];
-        let mut sums: [_; SUMS] = std::array::from_fn(|sum| load(&block[sum * LANES..]));
-        for lane in 0..LANES {
-            for member in 0..GROUP {
-                let tap = _mm256_set1_ps(taps[lane + member * LANES]);
-                for (index, sum) in sums.iter_mut().enumerate() {
-                    let samples = load(&input[lane + (member + index) * LANES..]);
-                    *sum = _mm256_fmadd_ps(tap, samples, *sum);
-                }
+    let (pairs, last) = out.as_chunks_mut::<{ 2 * BLOCK }>();
+    for (index, pair) in pairs.iter_mut().enumerate() {
+        convolve_registers::<{ 2 * BLOCK / LANES }>(taps, &input[index * 2 * BLOCK..], pair);
+    }
+    if !last.is_empty() {
+        convolve_registers::<{ BLOCK / LANES }>(taps, &input[pairs.len() * 2 * BLOCK..], last);
+    }
+}
+
+/// Taps that lie a register apart meet the same inputs, so they go together and share each load.
+#[inline]
+#[target_feature(enable = "avx2,fma")]
+fn convolve_registers<const SUMS: usize>(taps: &Branch, input: &[f32], out: &mut [f32]) {
+    let (input, out) = (&input[..SUMS * LANES + TAPS - 1], &mut out[..SUMS * LANES]);
+    let mut sums: [_; SUMS] = std::array::from_fn(|sum| load(&out[sum * LANES..]));
+    for lane in 0..LANES {
+        for member in 0..TAPS / LANES {
+            let tap = _mm256_set1_ps(taps[lane + member * LANES]);
+            for (index, sum) in sums.iter_mut().enumerate() {
+                let samples = load(&input[lane + (member + index) * LANES..]);
+                *sum = _mm256_fmadd_ps(tap, samples, *sum);
             }
         }
-        for (sum, out) in sums.into_iter().zip(block.chunks_exact_mut(LANES)) {
-            store(sum, out);
-        }
+    }
+    for (sum, out) in sums.into_iter().zip(out.chunks_exact_mut(LANES)) {
+        store(sum, out);
     }
 }
 
@@ -104,41 +136,37 @@ fn interpolate(table: &Phases, input: &[f32], mut position: u64, step: u64, out:
         last <= u64::MAX.into() && last / u128::from(ONE) + POINTS as u128 <= input.len() as u128
     );
 
-    let [start, stride] = [position, step].map(|value| _mm256_set1_epi32(value as i32));
-    let offsets = _mm256_mullo_epi32(stride, _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
-    let mut fractions = _mm256_add_epi32(start, offsets);
-    for block in out.as_chunks_mut::<LANES>().0 {
-        let within = _mm256_and_si256(fractions, _mm256_set1_epi32(PHASE as i32 - 1));
-        let shares = _mm256_mul_ps(_mm256_cvtepi32_ps(within), _mm256_set1_ps(1.0 / PHASE as f32));
-        fractions = _mm256_add_epi32(fractions, _mm256_slli_epi32::<3>(stride));
-        let mut weigh = |share| {
-            let phase = &table[(position as u32 / PHASE) as usize];
-            // SAFETY: the assertion covers the last position, and none is higher.
-            let points = unsafe { _mm256_loadu_ps(input.as_ptr().add((position / ONE) as usize)) };
-            position = position.wrapping_add(step);
-            _mm256_mul_ps(points, _mm256_fmadd_ps(share, load(&phase.slope), load(&phase.base)))
-        };
-        let mut four = |shares| {
-            let first = fold(weigh(spread::<0x00>(shares)), weigh(spread::<0x55>(shares)));
-            fold(first, fold(weigh(spread::<0xAA>(shares)), weigh(spread::<0xFF>(shares))))
-        };
-        let low = four(_mm256_permute2f128_ps::<0x00>(shares, shares));
-        let high = four(_mm256_permute2f128_ps::<0x11>(shares, shares));
-        let crossed = _mm256_permute2f128_ps::<0x21>(low, high);
-        store(_mm256_add_ps(_mm256_blend_ps::<0xF0>(low, high), crossed), block);
+    // Each share is worked out ahead, since a load fills a register with it at no cost.
+    let mut shares = [0.0; RUN];
+    for run in out.chunks_mut(RUN) {
+        portable::shares(position, step, &mut shares[..run.len()]);
+        for (block, shares) in
+            run.as_chunks_mut::<LANES>().0.iter_mut().zip(shares.as_chunks::<LANES>().0)
+        {
+            let mut weigh = |index: usize| {
+                let phase = &table[(position as u32 / PHASE) as usize];
+                // SAFETY: the assertion covers the last position, and none is higher.
+                let points =
+                    unsafe { _mm256_loadu_ps(input.as_ptr().add((position / ONE) as usize)) };
+                position = position.wrapping_add(step);
+                let share = _mm256_set1_ps(shares[index]);
+                _mm256_mul_ps(points, _mm256_fmadd_ps(share, load(&phase.slope), load(&phase.base)))
+            };
+            let low = sum_halves([weigh(0), weigh(1), weigh(2), weigh(3)]);
+            let high = sum_halves([weigh(4), weigh(5), weigh(6), weigh(7)]);
+            let crossed = _mm256_permute2f128_ps::<0x21>(low, high);
+            store(_mm256_add_ps(_mm256_blend_ps::<0xF0>(low, high), crossed), block);
+        }
     }
 }
 
-/// Fills each half of a register from the lane of it that `PICK` names four times.
+/// In each half: the sum of that half of each register. Adding neighbouring lanes would be plainer,
+/// but the compiler makes `vhaddps` of that, which takes several times as long.
 #[inline]
 #[target_feature(enable = "avx2,fma")]
-fn spread<const PICK: i32>(value: __m256) -> __m256 {
-    _mm256_permute_ps::<PICK>(value)
-}
-
-/// In each half: the sums of `a`'s neighbouring lanes, then those of `b`'s.
-#[inline]
-#[target_feature(enable = "avx2,fma")]
-fn fold(a: __m256, b: __m256) -> __m256 {
-    _mm256_add_ps(_mm256_shuffle_ps::<0x88>(a, b), _mm256_shuffle_ps::<0xDD>(a, b))
+fn sum_halves([a, b, c, d]: [__m256; 4]) -> __m256 {
+    let first = _mm256_add_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
+    let second = _mm256_add_ps(_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
+    let crossed = _mm256_shuffle_ps::<0x4E>(first, second);
+    _mm256_add_ps(_mm256_blend_ps::<0xCC>(first, second), crossed)
 }

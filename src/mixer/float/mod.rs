@@ -8,11 +8,13 @@ mod portable;
 use crate::mixer::kernel::Instructions;
 
 /// The outputs of a convolution that are made in one go.
-pub(super) const BLOCK: usize = 64;
+pub(super) const BLOCK: usize = 32;
 /// The taps of a convolution. Longer filters take several.
 pub(super) const TAPS: usize = 32;
 /// The samples that the interpolator weighs, and also the outputs that it makes in one go.
 pub(super) const POINTS: usize = 8;
+/// The outputs for which the interpolator prepares in one go.
+const RUN: usize = 256;
 const PHASE_BITS: u32 = 7;
 /// The fractions for which the interpolator has weights. It draws lines between them.
 pub(super) const PHASES: usize = 1 << PHASE_BITS;
@@ -34,6 +36,19 @@ pub(super) struct Phase {
     pub(super) slope: [f32; POINTS],
 }
 
+/// The samples whose offsets are worked out side by side.
+pub(super) const GROUP: usize = 8;
+
+/// How an offset follows a sound. Each sample's depends on the one before, which would leave the
+/// processor waiting. So those of a whole group are given in terms of what is known at its start.
+#[derive(Debug, Clone)]
+pub(super) struct Follower {
+    /// What is left of the first offset after each sample.
+    pub(super) decay: [f32; GROUP],
+    /// For each sample, its share in the offset after each.
+    pub(super) shares: [[f32; GROUP]; GROUP],
+}
+
 /// The loops that take nearly all of their time. Each panics if an input is too short.
 pub(super) trait Kernel: Sync + std::fmt::Debug {
     /// Turns stored bytes into samples of full scale 1.
@@ -50,6 +65,9 @@ pub(super) trait Kernel: Sync + std::fmt::Debug {
 
     /// Adds a voice to both sides.
     fn add(&self, voice: &[f32], gains: Pan, sides: [&mut [f32]; 2]);
+
+    /// Takes its offset off each sample, and returns the last offset.
+    fn remove_offset(&self, follower: &Follower, offset: f32, samples: &mut [[f32; GROUP]]) -> f32;
 }
 
 pub(super) fn kernel(instructions: Instructions) -> &'static dyn Kernel {

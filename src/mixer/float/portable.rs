@@ -3,10 +3,10 @@
 //! The free functions are always inlined, so that another kernel can have them compiled for its own
 //! instructions.
 
-use super::{Branch, Kernel, ONE, PHASE, POINTS, Pan, Phases, TAPS};
+use super::{BLOCK, Branch, Follower, GROUP, Kernel, ONE, PHASE, POINTS, Pan, Phases, RUN, TAPS};
 
-/// The sums that fit in the registers of any vector unit.
-const SUMS: usize = 32;
+/// The samples in the narrowest vector unit's register.
+const LANES: usize = 4;
 
 #[derive(Debug)]
 pub(super) struct Portable;
@@ -17,9 +17,9 @@ impl Kernel for Portable {
     }
 
     fn convolve(&self, taps: &Branch, input: &[f32], out: &mut [f32]) {
-        for (index, block) in out.as_chunks_mut::<SUMS>().0.iter_mut().enumerate() {
+        for (index, block) in out.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
             let mut sums = *block;
-            let windows = input[index * SUMS..][..SUMS + TAPS - 1].array_windows::<SUMS>();
+            let windows = input[index * BLOCK..][..BLOCK + TAPS - 1].array_windows::<BLOCK>();
             for (tap, window) in taps.iter().zip(windows) {
                 sums = std::array::from_fn(|lane| sums[lane] + tap * window[lane]);
             }
@@ -39,19 +39,56 @@ impl Kernel for Portable {
         step: u64,
         out: &mut [f32],
     ) {
-        for sample in out {
-            let points = &input[(position / ONE) as usize..][..POINTS];
-            let phase = &table[(position as u32 / PHASE) as usize];
-            let share = (position as u32 % PHASE) as f32 / PHASE as f32;
-            let term = |at: usize| points[at] * (phase.base[at] + share * phase.slope[at]);
-            let sums: [f32; 4] = std::array::from_fn(|at| term(at) + term(at + 4));
-            *sample = (sums[0] + sums[2]) + (sums[1] + sums[3]);
-            position += step;
+        // Adding across a register is slow, so that is left until it can be done for many.
+        let mut partial_sums = [[0.0; LANES]; RUN];
+        let mut shares = [0.0; RUN];
+        for samples in out.chunks_mut(RUN) {
+            self::shares(position, step, &mut shares[..samples.len()]);
+            for (sums, share) in partial_sums[..samples.len()].iter_mut().zip(&shares) {
+                let first = (position / ONE) as usize;
+                let points = &input[first..first + POINTS];
+                let phase = &table[(position as u32 / PHASE) as usize];
+                let term = |at: usize| points[at] * (phase.base[at] + share * phase.slope[at]);
+                *sums = std::array::from_fn(|lane| term(lane) + term(lane + LANES));
+                position += step;
+            }
+            for (sample, sums) in samples.iter_mut().zip(&partial_sums) {
+                *sample = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+            }
         }
+    }
+
+    fn remove_offset(
+        &self,
+        follower: &Follower,
+        mut offset: f32,
+        samples: &mut [[f32; GROUP]],
+    ) -> f32 {
+        // In halves, which each fill a register.
+        for half in samples.as_flattened_mut().as_chunks_mut::<LANES>().0 {
+            let part = |sample: usize, after: usize| half[sample] * follower.shares[sample][after];
+            let offsets: [f32; LANES] = std::array::from_fn(|after| {
+                let heard = (part(0, after) + part(1, after)) + (part(2, after) + part(3, after));
+                heard + offset * follower.decay[after]
+            });
+            *half = std::array::from_fn(|index| half[index] - offsets[index]);
+            offset = offsets[LANES - 1];
+        }
+        offset
     }
 
     fn add(&self, voice: &[f32], gains: Pan, sides: [&mut [f32]; 2]) {
         add(voice, gains, sides);
+    }
+}
+
+/// How far each position is from its phase to the next.
+#[inline(always)]
+pub(super) fn shares(position: u64, step: u64, out: &mut [f32]) {
+    let mut fraction = position as u32;
+    for share in out {
+        *share = (fraction % PHASE) as i32 as f32 / PHASE as f32;
+        fraction = fraction.wrapping_add(step as u32);
     }
 }
 

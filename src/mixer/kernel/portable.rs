@@ -36,9 +36,9 @@ impl Kernel for Portable {
 
     fn add_unsigned(&self, bytes: &[u8], gain: u32, boost: u32, mix: &mut [u16]) {
         let narrow = gain <= MAX_NARROW_GAIN && cfg!(target_endian = "little");
-        let Some(words) = bytemuck::try_cast_slice_mut::<u16, u32>(mix).ok().filter(|_| narrow)
-        else {
-            return Scalar.add_unsigned(bytes, gain, boost, mix);
+        let words = match bytemuck::try_cast_slice_mut::<u16, u32>(mix) {
+            Ok(words) if narrow => words,
+            _ => return Scalar.add_unsigned(bytes, gain, boost, mix),
         };
         // Every processor multiplies 16-bit lanes; not all multiply 32-bit ones.
         for (bytes, words) in

@@ -17,7 +17,7 @@ mod voice;
 use std::ops::RangeInclusive;
 
 pub use options::{Interpolation, StudioOptions};
-pub(crate) use unlimited::{UnlimitedMixer, first_sample};
+pub(crate) use unlimited::{Sides, UnlimitedMixer, first_sample};
 pub(crate) use voice::Drift;
 
 use super::Limiter;
