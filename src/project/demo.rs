@@ -2,76 +2,37 @@
 
 use std::path::Path;
 
+use include_dir::{Dir, DirEntry, include_dir};
+
 use super::folder;
+use super::save::Files;
 use crate::error::Result;
-use crate::files::Overwrite;
+use crate::files::{OutputFolder, Overwrite};
 use crate::image::{Address, Image};
-
-macro_rules! demo {
-    ($name:literal songs [$($song:literal)*] samples [$($sample:literal)*] effects [$($effect:literal)*]) => {
-        Demo {
-            name: $name,
-            packed: include_bytes!(concat!("../../data/demo/", $name, ".gba")),
-            sources: &[
-                $(source!($name, "songs/", $song, ".song"),)*
-                $(source!($name, "samples/", $sample, ".wav"),)*
-                $(source!($name, "effects/", $effect, ".wav"),)*
-                source!($name, "instruments.toml"),
-                source!($name, "effects.toml"),
-                source!($name, "table.toml"),
-                source!($name, "project.toml"),
-            ],
-        }
-    };
-}
-
-macro_rules! source {
-    ($name:literal, $($part:literal),*) => {
-        (concat!($name, "/", $($part),*), include_bytes!(concat!("../../examples/", $name, "/", $($part),*)))
-    };
-}
 
 /// The built-in games. The first plays when no file is named.
 pub static DEMOS: &[Demo] = &[
-    demo! {
-        "comet-courier"
-        songs [
-            "meteor-alley" "signed-for" "slow-orbit" "special-delivery"
-        ]
-        samples [
-            "bell" "cymbal" "filter" "flute" "harp" "kick" "pulse" "round" "snare"
-            "tom"
-        ]
-        effects [
-            "alarm" "bounce" "cancel" "chime" "coin" "confirm" "cursor" "door"
-            "explosion" "extra-life" "gem" "hurt" "jump" "land" "laser" "pause"
-            "radio" "shield" "splash" "step" "switch" "teleport" "thruster" "whoosh"
-        ]
+    Demo {
+        name: "comet-courier",
+        packed: include_bytes!("../../data/demo/comet-courier.gba"),
+        sources: include_dir!("$CARGO_MANIFEST_DIR/examples/comet-courier"),
     },
-    demo! {
-        "lantern-bay"
-        songs [
-            "catch-of-the-day" "harbour-lights" "low-tide-shuffle"
-        ]
-        samples [
-            "bell" "cymbal" "flute" "harp" "kick" "marimba" "pulse" "round" "snare"
-            "tom"
-        ]
-        effects [
-            "bounce" "bubble" "cancel" "chime" "coin" "confirm" "cursor" "door"
-            "explosion" "extra-life" "foghorn" "frog" "gem" "gull" "hurt" "jump"
-            "land" "match" "pause" "reel" "splash" "step" "switch" "whoosh"
-        ]
+    Demo {
+        name: "lantern-bay",
+        packed: include_bytes!("../../data/demo/lantern-bay.gba"),
+        sources: include_dir!("$CARGO_MANIFEST_DIR/examples/lantern-bay"),
     },
 ];
+
+/// A small tracker module, to try importing with.
+const MODULE: (&str, &[u8]) = ("paper-boats.xm", include_bytes!("../../data/demo/paper-boats.xm"));
 
 /// A small invented game. It has no code, so its effect table is in a built-in profile.
 #[derive(Debug)]
 pub struct Demo {
     name: &'static str,
     packed: &'static [u8],
-    /// Each file of its project, with a path that starts with the name.
-    sources: &'static [(&'static str, &'static [u8])],
+    sources: Dir<'static>,
 }
 
 impl Demo {
@@ -84,16 +45,27 @@ impl Demo {
     pub fn image(&self) -> Image {
         Image::new(Address::CARTRIDGE, self.packed.into())
     }
+
+    fn add_sources(&self, folder: &Dir<'_>, files: &mut Files) {
+        for entry in folder.entries() {
+            match entry {
+                DirEntry::Dir(inner) => self.add_sources(inner, files),
+                DirEntry::File(file) => {
+                    let name = format!("{}/{}", self.name, file.path().display());
+                    files.push((name, file.contents().into()));
+                }
+            }
+        }
+    }
 }
 
-/// Writes each built-in game into `folder` twice: as `NAME.gba`, and as the project `NAME`.
-///
-/// With [`Overwrite::Refuse`] nothing is written if any of the files exists.
+/// Writes each built-in game into `folder` twice, as `NAME.gba` and as the project `NAME`, and a
+/// tracker module beside them: all of it, or nothing.
 pub fn save_demos(folder: impl AsRef<Path>, overwrite: Overwrite) -> Result<()> {
-    let mut files = Vec::new();
+    let mut files = vec![(MODULE.0.into(), MODULE.1.into())];
     for demo in DEMOS {
-        files.extend(demo.sources.iter().map(|&(path, bytes)| (path.to_owned(), bytes)));
-        files.push((format!("{}.gba", demo.name), demo.packed));
+        files.push((format!("{}.gba", demo.name), demo.packed.into()));
+        demo.add_sources(&demo.sources, &mut files);
     }
-    folder::write(folder.as_ref(), &files, overwrite)
+    folder::write(OutputFolder::create(folder, overwrite)?, &files)
 }

@@ -1,18 +1,97 @@
-//! The files of a project: paths that stay inside it, and text that knows its lines.
+//! A project on disk. The rest of the module works on bytes.
 
-use std::fmt::Display;
 use std::fs;
-use std::ops::Range;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::files::{self, Overwrite};
-use crate::text;
+use super::save::{self, Files};
+use super::text::TextFile;
+use super::{MANIFEST, Project, load};
+use crate::error::{Error, Result};
+use crate::files::{self, OutputFolder, Overwrite};
 
 /// Room for a song of 255 orders that all differ, each with 511 rows of 32 channels.
 const MAX_TEXT_LEN: u64 = 64 << 20;
-/// How much of the text at fault an error quotes.
-const MAX_QUOTE_CHARS: usize = 60;
+/// The longest sample, as stereo floating point at 192 kHz, is smaller.
+const MAX_SAMPLE_FILE_LEN: u64 = 128 << 20;
+/// What Notepad and a careless hand make of the manifest's name.
+const MISNAMED_MANIFESTS: [&str; 4] =
+    ["project.toml.txt", "Project.toml", "project.TOML", "PROJECT.TOML"];
+
+impl Project {
+    /// Reads a project folder, given the folder or its `project.toml`.
+    ///
+    /// # Errors
+    /// A mistake in a text file is reported with the file, the line and the text at fault.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = folder_of(path.as_ref());
+        let folder = Folder::open(path)?;
+        load::project(&folder, &folder.manifest()?).map_err(|error| error.in_file(path))
+    }
+
+    /// Writes the project into `folder`, which is made if need be: all of it, or nothing.
+    ///
+    /// With [`Overwrite::Replace`], the files that an earlier project was saved as there go, and
+    /// all others stay.
+    pub fn save(&self, folder: impl AsRef<Path>, overwrite: Overwrite) -> Result<()> {
+        let (folder, files) = (folder.as_ref(), save::files(self)?);
+        let mut output = OutputFolder::create(folder, overwrite)?;
+        if overwrite == Overwrite::Replace {
+            for old in saved_before(folder) {
+                if files.iter().all(|(name, _)| *name != old) {
+                    output.remove(old)?;
+                }
+            }
+        }
+        write(output, &files)
+    }
+}
+
+pub(super) fn write(mut output: OutputFolder, files: &Files) -> Result<()> {
+    for (name, bytes) in files {
+        output.write(name, bytes)?;
+    }
+    output.finish()
+}
+
+/// The files that the project in `folder` names, as far as they are named as [`save`] names them.
+/// They are not read as a project, since it may be broken, and is no input.
+fn saved_before(folder: &Path) -> Vec<String> {
+    let mut found: Vec<String> = Vec::new();
+    let mut unread = vec![MANIFEST.to_owned()];
+    while let Some(name) = unread.pop() {
+        let text = fs::read_to_string(folder.join(&name)).unwrap_or_default();
+        let mut named: Vec<_> = text.split('"').filter(|it| save::is_own_name(it)).collect();
+        if name.ends_with(".song") && !text.contains("\ninstruments =") {
+            named.push(super::DEFAULT_BANK);
+        }
+        for other in named {
+            if folder.join(other).is_file() && !found.iter().any(|known| known == other) {
+                found.push(other.into());
+                if other.ends_with(".toml") || other.ends_with(".song") {
+                    unread.push(other.into());
+                }
+            }
+        }
+    }
+    found
+}
+
+/// Whether `path` is a project folder or the `project.toml` in one. A misnamed manifest counts, so
+/// that opening it can say what is wrong.
+pub fn is_project(path: impl AsRef<Path>) -> bool {
+    let folder = folder_of(path.as_ref());
+    folder.is_dir() && manifest_names().any(|name| folder.join(name).is_file())
+}
+
+fn manifest_names() -> impl Iterator<Item = &'static str> {
+    [MANIFEST].into_iter().chain(MISNAMED_MANIFESTS)
+}
+
+/// The folder of a project that may be named by its manifest.
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    if manifest_names().any(|name| path.ends_with(name)) { files::folder_of(path) } else { path }
+}
 
 pub(super) struct Folder<'a> {
     /// As the user wrote it, for messages.
@@ -21,21 +100,35 @@ pub(super) struct Folder<'a> {
 }
 
 impl<'a> Folder<'a> {
-    pub(super) fn open(path: &'a Path) -> Result<Self> {
+    fn open(path: &'a Path) -> Result<Self> {
         let canonical = fs::canonicalize(path).map_err(|error| Error::from(error).in_file(path))?;
         Ok(Self { path, canonical })
     }
 
+    fn manifest(&self) -> Result<TextFile> {
+        let message = match manifest_names().find(|name| self.path.join(name).is_file()) {
+            Some(MANIFEST) => return read_text(self.path.join(MANIFEST)),
+            Some(other) => format!("the manifest is called {other}; rename it to {MANIFEST}"),
+            None => format!("expected a project: a folder with a {MANIFEST}"),
+        };
+        Err(Error::request(message).in_file(self.path))
+    }
+
     /// The file that a project calls `name`. Two spellings of one name give the same path.
     pub(super) fn file(&self, name: &str) -> Result<PathBuf> {
+        if name.contains(char::is_control) {
+            return Err(Error::malformed(
+                "a backslash in double quotes starts an escape; write / instead, or use single quotes",
+            ));
+        }
         let outside = || Error::malformed("expected a path that stays inside the project's folder");
         let parts = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | "."));
         if name.starts_with(['/', '\\']) || parts.clone().any(|it| it == ".." || it.contains(':')) {
             return Err(outside());
         }
-        let path = parts.fold(self.path.to_owned(), |path, part| path.join(part));
+        let path = parts.clone().fold(self.path.to_owned(), |path, part| path.join(part));
         // A link can lead outside too.
-        let target = fs::canonicalize(&path)?;
+        let target = fs::canonicalize(&path).map_err(|error| self.missing(parts, error))?;
         if !target.starts_with(&self.canonical) {
             return Err(outside());
         }
@@ -44,70 +137,36 @@ impl<'a> Folder<'a> {
         }
         Ok(path)
     }
-}
 
-/// A text file, with its line ends made plain.
-pub(super) struct TextFile {
-    path: PathBuf,
-    pub(super) text: String,
-}
-
-impl TextFile {
-    pub(super) fn read(path: PathBuf) -> Result<Self> {
-        let bytes = files::read(&path, MAX_TEXT_LEN, "a project's text file")?;
-        // DOS editors end a file with Ctrl-Z.
-        let text = text::decode(&bytes).trim_end_matches('\x1a').replace("\r\n", "\n");
-        Ok(Self { path, text: text.replace('\r', "\n") })
-    }
-
-    /// The text in `span`, or the whole line if that holds nothing to see.
-    pub(super) fn part(&self, span: Range<usize>) -> &str {
-        let text = &self.text;
-        let start = text.floor_char_boundary(span.start);
-        let found = text[start..text.ceil_char_boundary(span.end.max(start))].trim();
-        let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-        if found.is_empty() { &text[line_start..] } else { found }
-    }
-
-    /// A mistake at `part`, which is a slice of the text.
-    pub(super) fn fault(&self, part: &str, message: impl Display) -> Error {
-        self.blame(part, Error::malformed(message))
-    }
-
-    /// A limit that is passed at `part`, which is a slice of the text.
-    pub(super) fn over_limit(&self, part: &str, limit: impl Display) -> Error {
-        self.blame(part, Error::new(ErrorKind::Limit, format!("over the limit of {limit}")))
-    }
-
-    /// Puts the file, the line and the text of `part` in front of `error`.
-    pub(super) fn blame(&self, part: &str, error: Error) -> Error {
-        let offset = part.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
-        let before = self.text.as_bytes().get(..offset).unwrap_or_default();
-        let line = 1 + memchr::memchr_iter(b'\n', before).count();
-        let first_line = part.lines().next().unwrap_or_default().trim();
-        let mut quote: String = first_line.chars().take(MAX_QUOTE_CHARS).collect();
-        if quote.len() < first_line.len() {
-            quote.push('…');
+    /// `error`, or else the name that was probably meant.
+    fn missing<'p>(&self, parts: impl Iterator<Item = &'p str>, error: io::Error) -> Error {
+        let mut found: Vec<String> = Vec::new();
+        for part in parts {
+            let entries = fs::read_dir(self.path.join(found.join("/"))).into_iter().flatten();
+            let names =
+                entries.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
+            let is_near =
+                |name: &String| name.to_lowercase().trim_end_matches(".txt") == part.to_lowercase();
+            match names.filter(is_near).max_by_key(|name| name == part) {
+                Some(name) => found.push(name),
+                None => return error.into(),
+            }
         }
-        match quote.is_empty() {
-            true => error.during(format_args!("line {line}")),
-            false => error.during(format_args!("line {line}: `{quote}`")),
+        let found = found.join("/");
+        let cause = if found.ends_with(".txt") { "has .txt added" } else { "differs in case" };
+        if error.kind() == io::ErrorKind::NotFound && self.path.join(&found).exists() {
+            Error::malformed(format!("there is no such file, but {found}, whose name {cause}"))
+        } else {
+            error.into()
         }
-        .in_file(&self.path)
     }
 }
 
-/// Writes files in order, unless any of them would be refused.
-pub(super) fn write(
-    folder: &Path,
-    files: &[(String, impl AsRef<[u8]>)],
-    overwrite: Overwrite,
-) -> Result<()> {
-    files.iter().rev().try_for_each(|(name, _)| overwrite.check(&folder.join(name)))?;
-    for (name, bytes) in files {
-        let path = folder.join(name);
-        files::create_folder(path.parent().unwrap_or(folder))?;
-        files::write(&path, bytes.as_ref(), overwrite)?;
-    }
-    Ok(())
+pub(super) fn read_text(path: PathBuf) -> Result<TextFile> {
+    let bytes = files::read(&path, MAX_TEXT_LEN, "a project's text file")?;
+    Ok(TextFile::new(path, &bytes))
+}
+
+pub(super) fn read_sample(path: &Path) -> Result<Vec<u8>> {
+    files::read(path, MAX_SAMPLE_FILE_LEN, "a sample's file")
 }

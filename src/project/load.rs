@@ -3,95 +3,98 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
+use toml::Spanned;
+
 use super::bank::{self, Context, Role};
-use super::fields::{Document, Field, Fields};
-use super::folder::{Folder, TextFile};
-use super::song::{self, Header, JingleRoom};
-use super::{DEFAULT_BANK, FORMAT, Link, MANIFEST, Project, table};
+use super::folder::{Folder, read_text};
+use super::song::{self, JingleRoom};
+use super::text::TextFile;
+use super::{DEFAULT_BANK, FORMAT, Link, Project, table};
 use crate::error::{Error, Result};
 use crate::gax::write::{BankDraft, Draft, Label, SongDraft, check_len};
-use crate::gax::{Contents, Driver, Layout, MixRate, Song};
+use crate::gax::{Contents, Layout, MixRate, Song};
 use crate::header;
 
-const KEYS: [&str; 8] =
-    ["format", "driver", "title", "code", "songs", "jingles", "effects", "table"];
+const MAX_JINGLES: usize = 256;
 
-pub(super) fn project(path: &Path) -> Result<Project> {
-    let folder = Folder::open(path)?;
-    if !super::is_project(path) {
-        return Err(
-            Error::request(format!("expected a project: a folder with a {MANIFEST}")).in_file(path)
-        );
+type Names = Vec<Spanned<String>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Manifest {
+    #[serde(rename = "format")]
+    _format: u32,
+    driver: Option<Spanned<String>>,
+    title: Option<Spanned<String>>,
+    code: Option<Spanned<String>>,
+    #[serde(default)]
+    songs: Names,
+    #[serde(default)]
+    jingles: Names,
+    #[serde(default)]
+    effects: Names,
+    table: Option<Spanned<String>>,
+}
+
+pub(super) fn project(folder: &Folder<'_>, file: &TextFile) -> Result<Project> {
+    let at_start = |message: &str| file.fault(&file.text[..0], message);
+    if file.format("project", FORMAT)?.is_none() {
+        return Err(at_start("expected a key like format = 1"));
     }
-    let file = TextFile::read(path.join(MANIFEST))?;
-    let document = Document::parse(&file)?;
-    // A later format may have other keys, so its number is the first thing to report.
-    document.get("format").map(|it| check_format(it, FORMAT)).transpose()?;
-    let manifest = document.fields(&KEYS)?;
-    manifest.require("format", FORMAT)?;
-    let driver = manifest.read("driver", |it| it.parsed(str::parse))?;
-    let songs = paths(&folder, manifest, "songs", Contents::MAX_SONGS)?;
-    let effects = paths(&folder, manifest, "effects", Contents::MAX_FX_BANKS)?;
+    let manifest: Manifest = file.toml()?;
+    file.at_most(&manifest.songs, Contents::MAX_SONGS, "files under `songs`")?;
+    file.at_most(&manifest.effects, Contents::MAX_FX_BANKS, "files under `effects`")?;
+    let songs = paths(folder, file, &manifest.songs)?;
+    let effects = paths(folder, file, &manifest.effects)?;
     if songs.is_empty() && effects.is_empty() {
-        return Err(
-            manifest.fault("expected songs = [\"first.song\"] or effects = [\"effects.toml\"]")
-        );
+        return Err(at_start("expected songs = [\"first.song\"] or effects = [\"effects.toml\"]"));
     }
-    let table = manifest.read("table", |it| it.parsed(|name| folder.file(name)))?;
+    let driver = match &manifest.driver {
+        Some(name) => file.parsed(name, str::parse)?,
+        None => Layout::Gax304.usual_driver(),
+    };
+    let label = Label {
+        title: header_text(file, manifest.title.as_ref(), header::TITLE.len())?,
+        code: header_text(file, manifest.code.as_ref(), header::CODE.len())?,
+    };
+    let mut project = Project { label, ..Project::of(Draft::default(), driver) };
+    if let Some(name) = &manifest.table {
+        let path = file.parsed(name, |name| folder.file(name))?;
+        let definition = table::read(&read_text(path)?, &mut project.warnings)?;
+        project.table = Some(definition.rows.unwrap_or_default().named(&definition.names));
+        project.effect_names = definition.bank_names;
+    }
     let mut loader = Loader {
-        project: Project {
-            draft: Draft::default(),
-            label: label(manifest)?,
-            table: table.map(|path| table::read(&TextFile::read(path)?)).transpose()?,
-            links: Vec::new(),
-            warnings: Vec::new(),
-        },
-        driver: driver.unwrap_or(Layout::Gax304.usual_driver()),
-        jingles: jingles(&folder, manifest, &songs)?.unwrap_or_default(),
-        folder: &folder,
+        project,
+        jingles: jingles(folder, file, &manifest.jingles, &songs)?,
+        folder,
         songs: &songs,
         banks: Vec::new(),
         pending: Vec::new(),
         len: 0,
     };
-    songs.iter().try_for_each(|path| loader.song(path))?;
-    loader.finish(&effects).map_err(|error| error.in_file(path))
-}
-
-pub(super) fn check_format(field: Field<'_>, known: u32) -> Result<()> {
-    match field.number::<u32>()? {
-        format if format == known => Ok(()),
-        _ => {
-            Err(field.blame(Error::unsupported(format!("this gaxdeck reads only format {known}"))))
-        }
+    for path in &songs {
+        loader.song(path).map_err(|error| error.in_file(path))?;
     }
+    loader.finish(&effects)
 }
 
-fn label(manifest: Fields<'_>) -> Result<Label> {
-    let text = |key, len: usize| {
-        let fitting = manifest.read(key, |field| {
-            let fits = |text: &&str| text.len() <= len && text.bytes().all(Label::is_printable);
-            let text = Some(field.text()?).filter(fits);
-            text.ok_or_else(|| field.expected(format_args!("at most {len} ASCII characters")))
-        });
-        fitting.map(|text| text.unwrap_or_default().to_owned())
-    };
-    Ok(Label {
-        title: text("title", header::TITLE.len())?,
-        code: text("code", header::CODE.len())?,
-    })
-}
-
-fn paths(folder: &Folder<'_>, fields: Fields<'_>, key: &str, limit: usize) -> Result<Vec<PathBuf>> {
-    let items = fields.items(key)?;
-    if let Some(extra) = items.get(limit) {
-        return Err(extra.over_limit(format_args!("{limit} files under `{key}`")));
+fn header_text(file: &TextFile, written: Option<&Spanned<String>>, len: usize) -> Result<String> {
+    let Some(written) = written else { return Ok(String::new()) };
+    let text = written.get_ref();
+    if text.len() > len || !text.bytes().all(Label::is_printable) {
+        return Err(file.expected(written, format_args!("at most {len} ASCII characters")));
     }
+    Ok(text.clone())
+}
+
+fn paths(folder: &Folder<'_>, file: &TextFile, names: &Names) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
-    for item in items {
-        let path = item.parsed(|name| folder.file(name))?;
+    for name in names {
+        let path = file.parsed(name, |name| folder.file(name))?;
         if paths.contains(&path) {
-            return Err(item.expected("each file only once"));
+            return Err(file.expected(name, "each file only once"));
         }
         paths.push(path);
     }
@@ -100,24 +103,22 @@ fn paths(folder: &Folder<'_>, fields: Fields<'_>, key: &str, limit: usize) -> Re
 
 fn jingles(
     folder: &Folder<'_>,
-    fields: Fields<'_>,
+    file: &TextFile,
+    names: &Names,
     songs: &[PathBuf],
-) -> Result<Option<Vec<usize>>> {
-    let index = |item: Field<'_>| {
-        let path = item.parsed(|name| folder.file(name))?;
+) -> Result<Vec<usize>> {
+    file.at_most(names, MAX_JINGLES, "songs under `jingles`")?;
+    let index = |name: &Spanned<String>| {
+        let path = file.parsed(name, |name| folder.file(name))?;
         let index = songs.iter().position(|song| *song == path);
-        index.ok_or_else(|| item.expected("a file that the manifest lists under `songs`"))
+        index.ok_or_else(|| file.expected(name, "a file that the manifest lists under `songs`"))
     };
-    let list = |it: Field<'_>| {
-        it.tuple(0..=256, "a list of at most 256 songs")?.into_iter().map(index).collect()
-    };
-    fields.read("jingles", list)
+    names.iter().map(index).collect()
 }
 
 struct Loader<'a> {
     project: Project,
     folder: &'a Folder<'a>,
-    driver: Driver,
     songs: &'a [PathBuf],
     /// Those of a song that names none.
     jingles: Vec<usize>,
@@ -137,49 +138,39 @@ struct Pending {
 
 impl Loader<'_> {
     fn song(&mut self, path: &Path) -> Result<()> {
-        let file = TextFile::read(path.to_owned())?;
-        let settings = song::settings(&file)?;
-        let read = song::read(&file, &settings)?;
-        let Header { fields, title, artist, settings, replaces, .. } = read.header;
-        if let Some(reverb) = fields.get("reverb") {
-            let channels = read.score.channels();
-            if settings.reverb.wet_channels as usize > channels {
-                let wanted = format!("reverb on at most the song's {channels} channels");
-                self.project.warnings.push(reverb.expected(wanted).to_string());
-            }
-        }
+        let file = read_text(path.to_owned())?;
+        let read = song::read(&file, &mut self.project.warnings)?;
+        let header = read.header;
         let missing = "the bank has no such instrument, so this silences the channel";
         let mentions = read.instruments.iter().filter(|(number, _)| **number != 0);
         self.pending.push(Pending {
-            jingle_channels: fields.read("jingle_channels", Field::number)?,
-            jingle_memory_ms: fields.read("jingle_memory_ms", Field::number)?,
+            jingle_channels: header.jingle_channels,
+            jingle_memory_ms: header.jingle_memory_ms,
             if_missing: mentions
                 .map(|(&number, cell)| (number, file.fault(cell, missing)))
                 .collect(),
         });
-        self.count(read.score.len()).map_err(|error| error.in_file(path))?;
-        let song = SongDraft {
-            bank: self.bank_of(fields).map_err(|error| error.in_file(path))?,
-            title: title.into(),
-            artist: artist.into(),
-            score: read.score,
-            settings,
-            jingles: jingles(self.folder, fields, self.songs)?.unwrap_or(self.jingles.clone()),
+        self.count(read.score.len())?;
+        let jingles = match &header.jingles {
+            Some(names) => jingles(self.folder, &file, names, self.songs)?,
+            None => self.jingles.clone(),
         };
-        let states = |keys: &[&str]| keys.iter().any(|key| fields.get(key).is_some());
         self.project.links.push(Link {
-            replaces,
-            states_effects: states(&["fx_voices", "fx_rate", "half_rate_fx"]),
-            states_jingle_room: states(&["jingles", "jingle_channels", "jingle_memory_ms"])
-                || !song.jingles.is_empty(),
+            replaces: header.target(&file)?,
+            states_effects: header.states_effects(),
+            states_jingle_room: header.states_jingle_room() || !jingles.is_empty(),
         });
+        let (title, artist) = header.names(&file)?;
+        let bank = self.bank_of(&file, header.instruments.as_ref())?;
+        let settings = header.settings(&file)?;
+        let song = SongDraft { bank, title, artist, score: read.score, settings, jingles };
         self.project.draft.songs.push(song);
         Ok(())
     }
 
-    fn bank_of(&mut self, song: Fields<'_>) -> Result<usize> {
-        let path = match song.get("instruments") {
-            Some(field) => field.parsed(|name| self.folder.file(name))?,
+    fn bank_of(&mut self, song: &TextFile, name: Option<&Spanned<String>>) -> Result<usize> {
+        let path = match name {
+            Some(name) => song.parsed(name, |name| self.folder.file(name))?,
             None => self.folder.file(DEFAULT_BANK).map_err(|error| {
                 error.during(format_args!("its instruments should be in {DEFAULT_BANK}"))
             })?,
@@ -218,10 +209,12 @@ impl Loader<'_> {
         // The driver does not filter, so anything above the mixing rate would only alias.
         let rates = self.project.draft.songs.iter().map(|song| song.settings.rate);
         let highest = rates.max().unwrap_or(Song::DEFAULT_RATE);
-        let max_rate = MixRate::for_request(highest.into(), &self.driver).nominal();
-        let context = Context { folder: self.folder, driver: &self.driver, max_rate };
-        let bank = bank::read(&TextFile::read(path)?, role, &context, &mut self.project.warnings)?;
-        self.count(bank.len()).and(Ok(bank))
+        let driver = &self.project.driver;
+        let max_rate = MixRate::for_request(highest.into(), driver).nominal();
+        let context = Context { folder: self.folder, driver, max_rate };
+        let bank = bank::read(&read_text(path)?, role, &context, &mut self.project.warnings)?;
+        self.count(bank.len())?;
+        Ok(bank)
     }
 
     fn count(&mut self, len: usize) -> Result<()> {

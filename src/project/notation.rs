@@ -5,8 +5,6 @@ use crate::gax::{Command, Note, Step};
 
 /// C-0, the note that adds nothing to a pitch.
 const UNISON: i32 = 2;
-/// C-4, at which a WAV file plays at its own rate unless it names another root.
-pub(super) const MIDDLE_C: Note = Note(50);
 
 /// Whether a field is written as empty: `...`, `..` or `---`.
 pub(super) fn is_blank(word: &str) -> bool {
@@ -31,12 +29,12 @@ pub(super) fn parse_note(word: &str) -> Option<Note> {
         _ => (0, plain),
     };
     let number = UNISON + semitone + shift + 12 * i32::from(parse_decimal(octave)?);
-    u8::try_from(number).ok().filter(|_| number >= UNISON).map(Note)
+    if number < UNISON { None } else { u8::try_from(number).ok().map(Note) }
 }
 
 /// Digits alone: `str::parse` would take a sign too.
 pub(super) fn parse_decimal(word: &str) -> Option<u16> {
-    word.parse().ok().filter(|_| !word.starts_with('+'))
+    if word.starts_with('+') { None } else { word.parse().ok() }
 }
 
 /// Reads a code and a parameter in hex, such as `C80`, or `...`.
@@ -45,7 +43,10 @@ pub(super) fn parse_command(word: &str) -> Option<Command> {
         return Some(Command::default());
     }
     let is_hex = matches!(word.len(), 3 | 4) && word.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let [code, parameter] = u16::from_str_radix(word, 16).ok().filter(|_| is_hex)?.to_be_bytes();
+    if !is_hex {
+        return None;
+    }
+    let [code, parameter] = u16::from_str_radix(word, 16).ok()?.to_be_bytes();
     Some(Command { code, parameter })
 }
 
@@ -87,9 +88,10 @@ fn parse_step_pitch(word: &str) -> Option<(Note, bool)> {
 }
 
 pub(super) fn step(step: &Step) -> String {
-    let pitch = match step.fixed || step.note == Note::NONE {
-        true => step.note.to_string(),
-        false => format!("{:+}", i32::from(step.note.0) - UNISON),
+    let pitch = if step.fixed || step.note == Note::NONE {
+        step.note.to_string()
+    } else {
+        format!("{:+}", i32::from(step.note.0) - UNISON)
     };
     let wave = (step.wave != 0).then(|| format!("w{}", step.wave));
     let used =
@@ -115,6 +117,12 @@ pub(super) struct Keys(Vec<String>);
 impl Keys {
     pub(super) fn set(&mut self, key: &str, value: impl std::fmt::Display) {
         self.0.push(format!("{key} = {value}"));
+    }
+
+    pub(super) fn set_some(&mut self, key: &str, value: Option<impl std::fmt::Display>) {
+        if let Some(value) = value {
+            self.set(key, value);
+        }
     }
 
     pub(super) fn set_unless<T: std::fmt::Display + PartialEq>(

@@ -1,10 +1,14 @@
 //! Packing a project into a file of its own.
 
-use super::{PatchFormat, Project};
+use super::{PatchFormat, Project, Rom, clipping};
+use crate::engine::Timing;
 use crate::error::{Error, Remedy, Result};
 use crate::gax::write::{self, BankDraft, Draft};
 use crate::gax::{Driver, Generation, Layout};
 use crate::image::Image;
+
+/// About five hours, for all songs together.
+const MAX_CHECKED_FRAMES: u64 = 1_000_000;
 
 /// How to pack a project.
 #[derive(Debug, Clone, Default)]
@@ -51,6 +55,23 @@ pub struct Packed {
     pub image: Image,
     /// Where the sound is not the project's own, and what was insisted on.
     pub warnings: Vec<String>,
+}
+
+impl Packed {
+    /// A warning for each song that clips. It mixes them all.
+    pub fn clipping(&self) -> Vec<String> {
+        let songs = Rom::new(self.image.clone()).map(|rom| rom.songs).unwrap_or_default();
+        let mut warnings = Vec::new();
+        let mut frames = 0;
+        for (index, it) in songs.iter().enumerate() {
+            warnings.extend(clipping::warning(&it.setup(), &it.name(index)));
+            frames += Timing::of(&it.song).frames;
+            if frames > MAX_CHECKED_FRAMES {
+                break;
+            }
+        }
+        warnings
+    }
 }
 
 impl Project {

@@ -1,10 +1,11 @@
 //! The files that a project is saved as. No address is in them, so equal data gives equal text.
 
-use super::bank::{self, Role};
+use std::collections::BTreeMap;
+
+use super::bank::{self, BankFile, Role};
 use super::notation::{Keys, quoted};
 use super::{FORMAT, MANIFEST, Project, song, table};
 use crate::error::{Error, Result};
-use crate::gax::Layout;
 use crate::gax::write::SongDraft;
 
 const TABLE: &str = "table.toml";
@@ -12,21 +13,36 @@ const MAX_TITLE_CHARS: usize = 40;
 /// The most text for all songs. A game's comes to a few megabytes.
 const MAX_SONG_TEXT: usize = 256 << 20;
 
+/// Each file's name within the project's folder, and its bytes.
+pub(super) type Files = Vec<(String, Vec<u8>)>;
+
 /// The manifest comes last, so that a folder is a project only once it is complete.
-pub(super) fn files(project: &Project) -> Result<Vec<(String, Vec<u8>)>> {
-    let draft = &project.draft;
-    let first_bank = draft.banks.first().or(draft.effects.first());
-    let driver = first_bank.map_or(Layout::Gax304.usual_driver(), |bank| bank.driver.clone());
-    let mut files = Vec::new();
+pub(super) fn files(project: &Project) -> Result<Files> {
+    let Project { draft, driver, .. } = project;
+    let mut files = Files::new();
+    let no_remarks = BTreeMap::new();
     for (index, it) in draft.banks.iter().enumerate() {
-        let folder = numbered("samples", index);
-        files.extend(bank::files(it, Role::Music, &bank_name(index), &folder, &driver));
+        let file = BankFile {
+            role: Role::Music,
+            name: &bank_name(index),
+            folder: &numbered("samples", index),
+            project_driver: driver,
+            remarks: if index == 0 { &project.remarks } else { &no_remarks },
+        };
+        files.extend(bank::files(it, &file));
     }
     let mut effects = Vec::new();
     for (index, it) in draft.effects.iter().enumerate() {
         let folder = numbered("effects", index);
         let name = format!("{folder}.toml");
-        files.extend(bank::files(it, Role::Effects, &name, &folder, &driver));
+        let file = BankFile {
+            role: Role::Effects,
+            name: &name,
+            folder: &folder,
+            project_driver: driver,
+            remarks: &no_remarks,
+        };
+        files.extend(bank::files(it, &file));
         effects.push(quoted(&name));
     }
     let mut manifest = Keys::default();
@@ -46,7 +62,7 @@ pub(super) fn files(project: &Project) -> Result<Vec<(String, Vec<u8>)>> {
     Ok(files)
 }
 
-fn songs(project: &Project, manifest: &mut Keys, files: &mut Vec<(String, Vec<u8>)>) -> Result<()> {
+fn songs(project: &Project, manifest: &mut Keys, files: &mut Files) -> Result<()> {
     let songs = &project.draft.songs;
     let names: Vec<_> = (1..).zip(songs).map(|(number, it)| song_name(number, it)).collect();
     let listed = |indices: &[usize]| indices.iter().map(|&index| quoted(&names[index])).collect();
@@ -56,9 +72,9 @@ fn songs(project: &Project, manifest: &mut Keys, files: &mut Vec<(String, Vec<u8
         manifest.set_list("jingles", listed(shared));
     }
     let mut len = 0;
-    for (it, name) in songs.iter().zip(&names) {
+    for (index, (it, name)) in songs.iter().zip(&names).enumerate() {
         let jingles: Option<Vec<_>> = (it.jingles != shared).then(|| listed(&it.jingles));
-        let text = song::text(it, &project.draft, &bank_name(it.bank), jingles);
+        let text = song::text(project, index, &bank_name(it.bank), jingles);
         len += text.len();
         if len > MAX_SONG_TEXT {
             let limit = MAX_SONG_TEXT >> 20;
@@ -77,9 +93,36 @@ fn bank_name(index: usize) -> String {
     format!("{}.toml", numbered("instruments", index))
 }
 
-/// A number, then only letters, digits and dashes: distinct and legal on every system.
 fn song_name(number: usize, song: &SongDraft) -> String {
-    let title: String = song.title.to_lowercase().chars().take(MAX_TITLE_CHARS).collect();
-    let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    format!("songs/{number:02}{}.song", words.flat_map(|word| ["-", word]).collect::<String>())
+    let title: String = song.title.chars().take(MAX_TITLE_CHARS).collect();
+    format!("songs/{}.song", slug(&format!("{number:02} {title}")))
+}
+
+/// Only letters, digits and dashes.
+pub(super) fn slug(text: &str) -> String {
+    let text = text.to_lowercase();
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-")
+}
+
+/// Whether [`files`] could have given this name, now or in an earlier release.
+pub(super) fn is_own_name(name: &str) -> bool {
+    fn without_number(stem: &str) -> &str {
+        stem.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('-')
+    }
+    let Some((stem, extension)) = name.rsplit_once('.') else { return false };
+    let (folder, stem) = stem.split_once('/').unwrap_or(("", stem));
+    let is_plain = stem.chars().all(|c| c.is_alphanumeric() || c == '-');
+    let unnumbered = without_number(stem);
+    is_plain
+        && match (without_number(folder), extension) {
+            ("", "toml") => matches!(unnumbered, "instruments" | "effects" | "table"),
+            ("songs", "song") => stem.starts_with(|c: char| c.is_ascii_digit()),
+            ("samples" | "effects", "wav" | "gsm") => {
+                unnumbered != stem
+                    && (matches!(unnumbered, "" | "filler" | "speech")
+                        || unnumbered.ends_with("-sample"))
+            }
+            _ => false,
+        }
 }

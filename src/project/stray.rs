@@ -1,12 +1,13 @@
-//! Finding the songs and effects that read outside their bank's sample data. What lies there is
-//! not in a project, so they alone can sound different once packed.
+//! Finding what songs and effects read around their samples. What lies outside a bank's sample data
+//! is not in a project, so those that read it can sound different once packed.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use crate::engine::{Call, Engine, POSITION_BITS, Setup, Sounding, Timing};
-use crate::gax::write::{Draft, kept_stretches};
-use crate::gax::{FxBank, Song};
+use crate::gax::write::{after_silent_block, kept_stretches};
+use crate::gax::{Bank, FxBank, Sample, Song};
 use crate::image::Address;
 
 /// A later pass starts with the notes that the one before left sounding.
@@ -15,75 +16,114 @@ const PASSES: u64 = 3;
 const TAIL_FRAMES: u64 = 1800;
 /// For all songs and effects together: about a day of sound.
 const MAX_FRAMES: u64 = 5_000_000;
-const CONSEQUENCE: &str =
+pub(super) const CONSEQUENCE: &str =
     "reads outside its bank's sample data, so it may sound different once packed";
 
-pub(super) fn warnings(
-    songs: &[Arc<Song>],
-    fx_banks: &[Arc<FxBank>],
-    draft: &Draft,
-) -> Vec<String> {
-    let mut search = Search { frames_left: MAX_FRAMES, kept: Vec::new() };
-    let mut warnings = Vec::new();
-    for (number, (song, drafted)) in (1..).zip(songs.iter().zip(&draft.songs)) {
-        search.kept = kept_stretches(&song.bank);
-        let setup = Setup::new(Some(Arc::clone(song)), None);
-        if search.strays(&setup, None, || PASSES * Timing::of(song).frames + TAIL_FRAMES) {
-            warnings.push(format!("{} at {} {CONSEQUENCE}", drafted.name(number), song.address));
+/// For each sample that was heard, the memory that its voices read, but for the silent block.
+#[derive(Default)]
+pub(super) struct Reads(HashMap<Sample, Range<Address>>);
+
+impl Reads {
+    pub(super) fn of(&self, sample: Sample) -> Option<Range<Address>> {
+        self.0.get(&sample).cloned()
+    }
+
+    pub(super) fn add(&mut self, other: &Self) {
+        for (&sample, range) in &other.0 {
+            self.include(sample, range.clone());
         }
     }
-    for effects in fx_banks {
-        search.kept = kept_stretches(&effects.bank);
-        let setup = Setup::new(None, Some(Arc::clone(effects)));
-        for (number, _) in effects.effects() {
-            if search.strays(&setup, Some(Call::Fx { id: number.0.into() }), || TAIL_FRAMES) {
-                warnings.push(format!(
-                    "effect {number} of the bank at {} {CONSEQUENCE}",
-                    effects.address
-                ));
+
+    fn include(&mut self, sample: Sample, range: Range<Address>) {
+        let known = self.0.entry(sample).or_insert(range.clone());
+        *known = known.start.min(range.start)..known.end.max(range.end);
+    }
+
+    fn take(&mut self, sounding: &Sounding) {
+        let sample = sounding.sample;
+        let silence = sample.silent_block..after_silent_block(sample.silent_block);
+        sounding.walk(|run| {
+            let last = run.position.wrapping_add(run.step.wrapping_mul(run.count as i32 - 1));
+            for position in [run.position, last] {
+                let address = sample.address + (position >> POSITION_BITS) as u32;
+                if !silence.contains(&address) {
+                    self.include(sample, address..address + 1);
+                }
             }
-        }
+        });
     }
-    if search.frames_left == 0 {
-        warnings.push(format!(
-            "only the first {MAX_FRAMES} frames were checked for reads outside the sample data"
-        ));
+
+    /// Whether each sample's reads are within one of the stretches that `kept` gives for it.
+    pub(super) fn stay_within<I: IntoIterator<Item = Range<Address>>>(
+        &self,
+        kept: impl Fn(Sample) -> I,
+    ) -> bool {
+        self.0.iter().all(|(&sample, read)| {
+            kept(sample).into_iter().any(|it| it.start <= read.start && read.end <= it.end)
+        })
     }
-    warnings
+
+    pub(super) fn stay_in_bank(&self, bank: &Bank) -> bool {
+        let stretches = kept_stretches(bank);
+        self.stay_within(|sample| {
+            stretches.iter().filter(move |it| it.contains(&sample.address)).cloned()
+        })
+    }
 }
 
-struct Search {
+pub(super) struct Search {
     frames_left: u64,
-    kept: Vec<Range<Address>>,
 }
 
 impl Search {
-    fn strays(&mut self, setup: &Setup, call: Option<Call>, frames: impl FnOnce() -> u64) -> bool {
-        let Some(mut engine) = Engine::new(setup).ok().filter(|_| self.frames_left > 0) else {
-            return false;
-        };
+    pub(super) fn new() -> Self {
+        Self { frames_left: MAX_FRAMES }
+    }
+
+    pub(super) fn song(&mut self, song: &Arc<Song>) -> Reads {
+        if self.frames_left == 0 {
+            return Reads::default();
+        }
+        let frames = PASSES * Timing::of(song).frames + TAIL_FRAMES;
+        self.follow(&Setup::new(Some(Arc::clone(song)), None), None, frames)
+    }
+
+    /// A warning for each effect that strays.
+    pub(super) fn effects(&mut self, effects: &Arc<FxBank>) -> Vec<String> {
+        let setup = Setup::new(None, Some(Arc::clone(effects)));
+        let mut warnings = Vec::new();
+        for (number, _) in effects.effects() {
+            let reads = self.follow(&setup, Some(Call::Fx { id: number.0.into() }), TAIL_FRAMES);
+            if !reads.stay_in_bank(&effects.bank) {
+                let bank = effects.address;
+                warnings.push(format!("effect {number} of the bank at {bank} {CONSEQUENCE}"));
+            }
+        }
+        warnings
+    }
+
+    /// A warning, if not all could be followed.
+    pub(super) fn finish(self) -> Option<String> {
+        (self.frames_left == 0).then(|| {
+            format!(
+                "only the first {MAX_FRAMES} frames were checked for reads outside the sample data"
+            )
+        })
+    }
+
+    fn follow(&mut self, setup: &Setup, call: Option<Call>, frames: u64) -> Reads {
+        let mut reads = Reads::default();
+        let Ok(mut engine) = Engine::new(setup) else { return reads };
         if let Some(call) = call {
             engine.call(&call);
         }
-        let frames = frames().min(self.frames_left);
+        let frames = frames.min(self.frames_left);
         self.frames_left -= frames;
-        (0..frames).any(|_| engine.step().soundings().iter().any(|it| self.is_outside(it)))
-    }
-
-    fn is_outside(&self, sounding: &Sounding) -> bool {
-        let sample = sounding.sample;
-        // An ended one-shot sound goes on in the silent block, wherever that is.
-        let is_kept = |ends: [Address; 2]| {
-            let is_own =
-                |it: &&Range<_>| it.contains(&sample.address) || it.contains(&sample.silent_block);
-            self.kept.iter().filter(is_own).any(|it| ends.iter().all(|end| it.contains(end)))
-        };
-        let mut outside = false;
-        sounding.walk(|run| {
-            let last = run.position.wrapping_add(run.step.wrapping_mul(run.count as i32 - 1));
-            let ends = [run.position, last].map(|it| sample.address + (it >> POSITION_BITS) as u32);
-            outside |= !is_kept(ends);
-        });
-        outside && sounding.level > 0
+        for _ in 0..frames {
+            for sounding in engine.step().soundings().iter().filter(|it| it.level > 0) {
+                reads.take(sounding);
+            }
+        }
+        reads
     }
 }

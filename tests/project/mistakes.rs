@@ -177,13 +177,3 @@ fn every_spelling_of_a_row_means_the_same() {
     }
     assert!(packed("| off") == packed("| === .. ... |"));
 }
-
-#[test]
-fn the_stamp_changes_with_a_saved_file_and_not_with_a_hidden_one() {
-    let folder = Folder::small();
-    let before = gaxdeck::project::stamp(folder.path());
-    folder.write(".a.song.swp", "x");
-    assert_eq!(gaxdeck::project::stamp(folder.path()), before);
-    folder.edit("a.song", "rows = 8", "rows = 16");
-    assert_ne!(gaxdeck::project::stamp(folder.path()), before);
-}

@@ -2,4 +2,4 @@
 
 mod patch;
 
-pub(crate) use patch::{PatchOutput, rom_of};
+pub(crate) use patch::{PatchOutput, patch, rom_of};

@@ -3,14 +3,16 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::app::kinds;
 use crate::error::{Error, Result};
 use crate::files::{self, Overwrite};
 use crate::game::{Container, Game};
 use crate::image::Image;
-use crate::project::{PackOptions, PatchFormat, Patched, Rom, moved_len};
+use crate::project::{PackOptions, PatchFormat, Patched, Project, Rom, moved_len};
 
-/// What a cartridge image may be called.
-const ROM_EXTENSIONS: [&str; 5] = ["gba", "agb", "bin", "rom", ""];
+/// Someone would publish a whole game under one of these names, taking it for a patch.
+const OTHER_PATCHES: [&str; 9] =
+    ["aps", "bsdiff", "delta", "diff", "ebp", "patch", "rup", "vcdiff", "xdelta3"];
 /// Less than this of a game's own data turns up in any patch by chance.
 const NOTABLE_MOVED_LEN: usize = 4096;
 
@@ -25,17 +27,16 @@ pub(crate) struct PatchOutput {
 impl PatchOutput {
     /// Fails at once if `path` would be refused.
     pub(crate) fn new(path: &Path, overwrite: Overwrite) -> Result<Self> {
+        kinds::require(path, &["gba", "agb", "bps", "ips"])?;
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let format = match extension.as_str() {
             "bps" => PatchFormat::Bps,
             "ips" => PatchFormat::Ips,
-            other if ROM_EXTENSIONS.contains(&other) => PatchFormat::Rom,
-            other => {
-                let message = format!(
-                    "a patched game is written as .gba, or as a .bps or .ips patch, but not as .{other}"
-                );
+            other if OTHER_PATCHES.contains(&other) => {
+                let message = format!("a patch is written as .bps or .ips, and not as .{other}");
                 return Err(Error::request(message).in_file(path));
             }
+            _ => PatchFormat::Rom,
         };
         overwrite.check(path)?;
         Ok(Self { path: path.into(), format, overwrite })
@@ -97,6 +98,28 @@ pub(crate) fn rom_of(game: &Game) -> Result<Rom> {
             known.params = track.params.clone();
         }
     }
-    rom.table = game.profile().effects().read(game.image()).unwrap_or_default();
+    rom.slots = game.song_slots().into();
+    rom.entry_points = game.profile().driver().clone();
     Ok(rom)
+}
+
+/// Puts `project` into `game`. Its effects and its table go in if it is this game's own, or if
+/// `options` say so.
+pub(crate) fn patch(
+    project: &Project,
+    game: &Game,
+    rom: &mut Rom,
+    options: &PackOptions,
+) -> Result<Patched> {
+    let has_effects = project.effect_count() > 0 || project.table().is_some();
+    if has_effects && (options.effects || project.is_of(rom)) && !game.fx_banks().is_empty() {
+        let effects = game.effects()?;
+        rom.table = effects.has_table.then_some(effects.table);
+        if !project.edited_rows(rom).rows().is_empty() {
+            let layout = game.table_layout(&effects.bank);
+            rom.table_layout =
+                Some(layout.map_err(|it| it.during("the edited table cannot be written"))?);
+        }
+    }
+    project.pack_into(rom, options).map_err(|error| error.in_file(game.location()))
 }

@@ -51,7 +51,9 @@ impl SongDraft {
             .collect();
         let both_gax3 = [from, to].iter().all(|it| it.generation() == Generation::Gax3);
         if both_gax3 && from.rests_reverb() != to.rests_reverb() && after.reverb.wet_channels != 0 {
-            changes.push("only GAX 3.05A cuts the reverb off when a song stops or is muted".into());
+            changes.push(
+                "only from GAX 3.03A is the reverb cut off when a song stops or is muted".into(),
+            );
         }
         if old_rate != new_rate {
             changes.push(format!("GAX {to} plays it at {new_rate} Hz, not {old_rate}"));
@@ -75,7 +77,13 @@ impl Settings {
             Reverb { memory_ms: reverb.longest_delay_ms(), jingle_memory_ms: 0, ..reverb };
         match to.layout() {
             Layout::Gax199 => Self { reverb: derived, ..Self::default() },
-            Layout::Gax2 => Self { reverb: derived, fx_rate: 0, jingle_channels: 0, ..self },
+            Layout::Gax2 => {
+                // One byte holds either the effects' rate in kHz or the flag for half rate.
+                let has_fx_rate = to.is_at_least_2_3() && self.fx_rate >= 2000;
+                let fx_rate = if has_fx_rate { self.fx_rate / 1000 * 1000 } else { 0 };
+                let half_rate_fx = self.half_rate_fx && !has_fx_rate;
+                Self { reverb: derived, fx_rate, half_rate_fx, jingle_channels: 0, ..self }
+            }
             _ => Self { reverb, half_rate_fx: false, ..self },
         }
     }
@@ -95,7 +103,7 @@ impl BankDraft {
         if to.generation() == Generation::Gax3 {
             // Entry 0 is for the silent block.
             self.stored.retain(|piece| piece.number() != Some(0));
-        } else if self.stored.iter().any(is_speech) {
+        } else if !to.is_at_least_2_3() && self.stored.iter().any(is_speech) {
             self.stored.retain(|piece| !is_speech(piece));
             changes.push(format!("GAX {to} has no speech, so the clips are left out"));
         }

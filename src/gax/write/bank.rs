@@ -81,7 +81,7 @@ impl BankDraft {
 }
 
 /// The first address after the silent block at `block`.
-pub(super) fn after_silent_block(block: Address) -> Address {
+pub(crate) fn after_silent_block(block: Address) -> Address {
     block + SILENT_BLOCK_LEN
 }
 

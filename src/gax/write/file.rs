@@ -134,7 +134,7 @@ impl File {
         let tables = bank.write(&mut self.out);
         self.announce(&bank.driver);
         self.fx_banks.push(match bank.driver.generation() {
-            Generation::Gax2 => gax2::fx_bank(&mut self.out, tables, bank.driver.layout()),
+            Generation::Gax2 => gax2::fx_bank(&mut self.out, tables, &bank.driver),
             Generation::Gax3 => gax3::fx_bank(&mut self.out, tables),
         });
     }

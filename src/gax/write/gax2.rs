@@ -69,17 +69,26 @@ fn header(
     shape: [u16; 4],
     settings: Settings,
     pointers: [Address; 3],
-    layout: Layout,
+    driver: &Driver,
 ) -> Address {
     let start = out.align();
     out.halves(shape);
-    if layout == Layout::Gax199 {
+    if driver.layout() == Layout::Gax199 {
         out.words(pointers.map(|pointer| pointer.0));
     } else {
         out.words([settings.volume.into()]);
         out.words(pointers.map(|pointer| pointer.0));
         out.halves([settings.rate]);
-        out.bytes(&[settings.fx_voices, settings.half_rate_fx.into()]);
+        // From 2.3 a number above 1 here is the effects' own rate, in kHz.
+        let fx_mode = match settings.fx_rate / 1000 {
+            khz @ 2.. => khz as u8,
+            _ => settings.half_rate_fx.into(),
+        };
+        out.bytes(&[settings.fx_voices, fx_mode]);
+    }
+    if driver.is_at_least_2_3() {
+        // Anything else would be taken for a pointer that selects another mixer.
+        out.words([0]);
     }
     start
 }
@@ -97,11 +106,8 @@ pub(super) fn song(
     driver: &Driver,
     engine: &Engine,
 ) -> Vec<u8> {
-    // One record of 2.35 is a word longer. Which one is not known, so each candidate gets a zero.
-    let spare = if driver.is_at_least(235) { 4 } else { 0 };
     let pointers = [body.patterns, tables.instruments, tables.samples];
-    let header = header(out, song.score.shape(), song.settings, pointers, driver.layout());
-    out.fill(0, spare);
+    let header = header(out, song.score.shape(), song.settings, pointers, driver);
     let clock = engine.clock.node(out, 0, Address(0), header);
     let only_child = out.words([clock.0]);
     let channel = |&list: &Address| engine.channel.node(out, 1, only_child, list).0;
@@ -110,17 +116,16 @@ pub(super) fn song(
     let reverb = song.settings.reverb;
     let echo = out.words([reverb.wet_channels]);
     out.words(reverb.taps.iter().flat_map(|tap| [tap.delay_ms, tap.gain]));
-    out.fill(0, spare);
     let mixer = engine.mixer.node(out, channels.len(), children, echo);
     let start = [3 + channels.len() as u32, mixer.0, clock.0, engine.jingle_list.0];
     start.into_iter().chain(channels).flat_map(u32::to_le_bytes).collect()
 }
 
 /// Gives the address of the voice list.
-pub(super) fn fx_bank(out: &mut Writer, tables: Tables, layout: Layout) -> Address {
+pub(super) fn fx_bank(out: &mut Writer, tables: Tables, driver: &Driver) -> Address {
     let settings = Settings { rate: 0, fx_voices: 0, ..Settings::default() };
     let pointers = [Address(0), tables.instruments, tables.samples];
-    let header = header(out, [0; 4], settings, pointers, layout);
+    let header = header(out, [0; 4], settings, pointers, driver);
     let no_child = out.words([0]);
     let voice = Engine::ABSENT.channel.node(out, 1, no_child, header);
     out.words([voice.0; FX_VOICES])

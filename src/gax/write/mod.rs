@@ -15,7 +15,9 @@ mod score;
 
 use std::collections::BTreeMap;
 
-pub(crate) use bank::{MAX_SAMPLE_LEN, MAX_SAMPLE_NUMBER, SPEECH_FRAME_LEN, Tables};
+pub(crate) use bank::{
+    MAX_SAMPLE_LEN, MAX_SAMPLE_NUMBER, SPEECH_FRAME_LEN, Tables, after_silent_block,
+};
 pub(crate) use bytes::{Writer, check_len};
 pub(crate) use draft::{MAX_FILLER_LEN, kept_stretches};
 pub(crate) use file::{Label, cartridge, gax_file, record_len, song};

@@ -1,140 +1,243 @@
 //! Reading one instrument or effect.
 
-use super::samples::Samples;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::samples::{SampleName, Samples};
 use super::{DEFAULT_PERIOD, FULL_LEVEL, Role, usual_slope};
 use crate::error::Result;
-use crate::gax::{Envelope, EnvelopePoint, Instrument, Note, Step, Wave};
-use crate::project::fields::{Field, Fields};
-use crate::project::notation::{MIDDLE_C, parse_note, parse_step};
-use crate::project::wav::{Loop, Tuning};
+use crate::gax::{Envelope, EnvelopePoint, Instrument, Note, Wave};
+use crate::project::notation::{parse_note, parse_step};
+use crate::project::recording::{Loop, MIDDLE_C, Tuning};
+use crate::project::text::TextFile;
 
-const WAVE_KEYS: [&str; 7] = ["sample", "root", "tune", "start", "loop", "ping_pong", "sweep"];
-const KEYS: [&str; 8] =
-    ["waves", "envelope", "sustain", "loop_start", "loop_end", "vibrato", "period", "steps"];
 /// Counts of points and of steps are stored in a byte.
 const MAX_ITEMS: usize = 255;
 
-pub(super) fn read<'a>(
-    section: Field<'a>,
-    role: Role,
-    samples: &mut Samples<'a>,
-    warnings: &mut Vec<String>,
-) -> Result<Instrument> {
-    // The keys of a single wave may stand in the section itself.
-    let fields = section.fields(&[&WAVE_KEYS[..], &KEYS].concat())?;
-    let waves = match fields.get("waves") {
-        Some(list) => {
-            if let Some(stray) = WAVE_KEYS.iter().find_map(|key| fields.get(key)) {
-                return Err(stray.expected("this key inside `waves`, since there is such a list"));
+/// The keys of a single wave may stand in the section itself. serde's `flatten` would lose their lines.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a section with keys like sample = \"piano.wav\"")]
+pub(super) struct Section {
+    sample: Option<Spanned<SampleName>>,
+    root: Option<Spanned<String>>,
+    tune: Option<Spanned<i32>>,
+    start: Option<Spanned<i32>>,
+    r#loop: Option<Spanned<WrittenLoop>>,
+    ping_pong: Option<bool>,
+    sweep: Option<Sweep>,
+    waves: Option<Spanned<Vec<WrittenWave>>>,
+    envelope: Option<Spanned<Vec<Spanned<WrittenPoint>>>>,
+    sustain: Option<Spanned<u8>>,
+    loop_start: Option<Spanned<u8>>,
+    loop_end: Option<Spanned<u8>>,
+    vibrato: Option<Vibrato>,
+    period: Option<u8>,
+    steps: Option<Vec<Spanned<String>>>,
+}
+
+#[derive(Deserialize, Clone, Default, PartialEq)]
+#[serde(deny_unknown_fields, expecting = "a wave like { sample = \"piano.wav\" }")]
+struct WrittenWave {
+    sample: Option<Spanned<SampleName>>,
+    root: Option<Spanned<String>>,
+    tune: Option<Spanned<i32>>,
+    start: Option<Spanned<i32>>,
+    r#loop: Option<Spanned<WrittenLoop>>,
+    ping_pong: Option<bool>,
+    sweep: Option<Sweep>,
+}
+
+#[derive(Deserialize, Clone, Copy, PartialEq)]
+#[serde(untagged, expecting = "expected [start, end] in frames of the WAV file, or false")]
+enum WrittenLoop {
+    Range(i32, i32),
+    Flag(bool),
+}
+
+#[derive(Deserialize, Clone, Copy, PartialEq)]
+#[serde(deny_unknown_fields, expecting = "a sweep like { width = 64, stride = 1, interval = 1 }")]
+struct Sweep {
+    width: i32,
+    stride: Option<i32>,
+    interval: Option<u16>,
+    #[serde(default)]
+    off: bool,
+}
+
+#[derive(Deserialize, Clone, Copy)]
+#[serde(deny_unknown_fields, expecting = "a vibrato like { delay = 10, depth = 12, rate = 6 }")]
+struct Vibrato {
+    #[serde(default)]
+    delay: u8,
+    depth: u8,
+    rate: u8,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+#[serde(expecting = "expected a point as [frame, level] or [frame, level, slope], with a level \
+                     from 0 to 255")]
+enum WrittenPoint {
+    Plain(u16, u8),
+    WithSlope(u16, u8, i16),
+}
+
+pub(super) struct Reader<'a> {
+    pub(super) file: &'a TextFile,
+    pub(super) role: Role,
+    pub(super) samples: Samples<'a>,
+    pub(super) warnings: &'a mut Vec<String>,
+}
+
+impl Reader<'_> {
+    pub(super) fn instrument(&mut self, written: &Spanned<Section>) -> Result<Instrument> {
+        let (file, section) = (self.file, written.get_ref());
+        let mut instrument = Instrument::default();
+        let mut first_root = MIDDLE_C;
+        for (slot, written) in self.waves(written)?.iter().enumerate() {
+            let (wave, root) = self.wave(written)?;
+            instrument.waves[slot] = wave;
+            if slot == 0 {
+                first_root = root;
             }
-            let items = list.tuple(0..=4, "a list of at most four waves")?;
-            items.iter().map(|item| item.fields(&WAVE_KEYS)).collect::<Result<_>>()?
         }
-        None => fields.require("sample", "\"samples/piano.wav\"").and(Ok(vec![fields]))?,
-    };
-    let mut instrument = Instrument::default();
-    let mut first_root = None;
-    for (slot, &fields) in instrument.waves.iter_mut().zip(&waves) {
-        let root;
-        (*slot, root) = wave(fields, samples)?;
-        first_root.get_or_insert(root);
-    }
-    if let Some(vibrato) = fields.read("vibrato", |it| it.fields(&["delay", "depth", "rate"]))? {
-        instrument.vibrato_delay = vibrato.number_or("delay", 0)?;
-        instrument.vibrato_depth = vibrato.require("depth", 12)?.number()?;
-        instrument.vibrato_rate = vibrato.require("rate", 6)?.number()?;
-    }
-    instrument.envelope = envelope(fields, warnings)?;
-    instrument.period = fields.number_or("period", DEFAULT_PERIOD)?;
-    let default_steps = || vec![role.default_step(first_root.unwrap_or(MIDDLE_C))];
-    instrument.steps = fields.read("steps", steps)?.unwrap_or_else(default_steps);
-    Ok(instrument)
-}
-
-/// The wave, and the note that plays it as recorded. Positions are written in frames of the file.
-fn wave<'a>(fields: Fields<'a>, samples: &mut Samples<'a>) -> Result<(Wave, Note)> {
-    let ping_pong = fields.read("ping_pong", Field::flag)?;
-    let written = fields.read("loop", |it| loop_range(it, ping_pong.unwrap_or(false)))?;
-    let found = fields.read("sample", |name| samples.find(name, written.flatten()))?;
-    let (sample, tuning) = found.unwrap_or_default();
-    let root = fields.read("root", root)?.or(tuning.map(|it| it.root)).unwrap_or(MIDDLE_C);
-    let natural = tuning.map_or(0, |it| it.tune(root));
-    let range = i32::from(i16::MIN) - natural..=i32::from(i16::MAX) - natural;
-    let tune = natural + fields.read("tune", |it| it.number_in(range))?.unwrap_or(0);
-    let bytes = |frames: i32| tuning.as_ref().map_or(frames, |it| Tuning::bytes(it, frames));
-    let mut wave = Wave { sample, tune: tune as i16, ..Wave::default() };
-    wave.start = bytes(fields.number_or("start", 0)?);
-    let looped = written.unwrap_or(tuning.and_then(|it| it.looped));
-    if let Some(looped) = looped {
-        tuning.unwrap_or(Tuning::new(0, root, None)).set_loop(&mut wave, looped);
-    }
-    wave.ping_pong = ping_pong.unwrap_or(wave.ping_pong);
-    let sweep = fields.read("sweep", |it| it.fields(&["width", "stride", "interval", "off"]))?;
-    if let Some(sweep) = sweep {
-        wave.sweep = !sweep.flag_or("off", false)?;
-        wave.width = bytes(sweep.require("width", 64)?.number()?);
-        let stride = sweep.number_or("stride", 1)?;
-        wave.stride = if bytes(stride) == 0 { stride.signum() } else { bytes(stride) };
-        wave.interval = sweep.number_or("interval", 1)?;
-    }
-    Ok((wave, root))
-}
-
-/// `None` for `loop = false`.
-fn loop_range(field: Field<'_>, ping_pong: bool) -> Result<Option<Loop>> {
-    if field.value().as_bool() == Some(false) {
-        return Ok(None);
-    }
-    let ends = field.tuple(2..=2, "[start, end] in frames of the WAV file, or false")?;
-    Ok(Some(Loop { low: ends[0].number()?, high: ends[1].number()?, ping_pong }))
-}
-
-fn root(field: Field<'_>) -> Result<Note> {
-    let note = field.text().ok().and_then(parse_note).filter(|&note| note > Note::OFF);
-    note.ok_or_else(|| field.expected("a note like \"A-4\""))
-}
-
-fn envelope(fields: Fields<'_>, warnings: &mut Vec<String>) -> Result<Envelope> {
-    let points = fields.read("envelope", |it| points(it, warnings))?.unwrap_or(vec![FULL_LEVEL]);
-    let mut index = |key| {
-        fields.read(key, |field| {
-            let index = field.number_in(0..=u8::MAX - 1)?;
-            if usize::from(index) >= points.len() {
-                warnings
-                    .push(field.expected("a point of the envelope, counted from 0").to_string());
+        if let Some(Vibrato { delay, depth, rate }) = section.vibrato {
+            instrument.vibrato_delay = delay;
+            instrument.vibrato_depth = depth;
+            instrument.vibrato_rate = rate;
+        }
+        instrument.envelope = self.envelope(section)?;
+        instrument.period = section.period.unwrap_or(DEFAULT_PERIOD);
+        instrument.steps = match &section.steps {
+            Some(steps) => {
+                file.at_most(steps, MAX_ITEMS, "steps")?;
+                steps.iter().map(|step| file.parsed(step, parse_step)).collect::<Result<_>>()?
             }
-            Ok(index)
-        })
-    };
-    let (sustain, loop_start, loop_end) =
-        (index("sustain")?, index("loop_start")?, index("loop_end")?);
-    Ok(Envelope { points, sustain, loop_start, loop_end })
-}
-
-fn points(field: Field<'_>, warnings: &mut Vec<String>) -> Result<Vec<EnvelopePoint>> {
-    let mut points: Vec<EnvelopePoint> = Vec::new();
-    for item in at_most_255(field, "envelope points")? {
-        let numbers = item.tuple(2..=3, "a point as [frame, level] or [frame, level, slope]")?;
-        let (time, level) = (numbers[0].number()?, numbers[1].number()?);
-        let stored = numbers.get(2).map(|slope| slope.number()).transpose()?;
-        let slope = stored.unwrap_or(usual_slope(points.last(), time, level));
-        points.push(EnvelopePoint { time, slope, level });
+            None => vec![self.role.default_step(first_root)],
+        };
+        Ok(instrument)
     }
-    // Games have such envelopes, so they must still pack.
-    if points.first().is_none_or(|it| it.time > 0) || !points.is_sorted_by_key(|it| it.time) {
-        warnings.push(field.expected("points whose frames rise from 0").to_string());
+
+    fn waves(&self, written: &Spanned<Section>) -> Result<Vec<WrittenWave>> {
+        const INSIDE: &str = "this key inside `waves`, since there is such a list";
+        let (file, section) = (self.file, written.get_ref());
+        let own = WrittenWave {
+            sample: section.sample.clone(),
+            root: section.root.clone(),
+            tune: section.tune.clone(),
+            start: section.start.clone(),
+            r#loop: section.r#loop.clone(),
+            ping_pong: section.ping_pong,
+            sweep: section.sweep,
+        };
+        match (&section.waves, &own.sample) {
+            (None, Some(_)) => Ok(vec![own]),
+            (None, None) => {
+                Err(file.expected(written, "a key like sample = \"samples/piano.wav\""))
+            }
+            (Some(_), Some(sample)) => Err(file.expected(sample, INSIDE)),
+            (Some(_), None) if own != WrittenWave::default() => {
+                Err(file
+                    .expected(written, "a wave's keys inside `waves`, since there is such a list"))
+            }
+            (Some(list), None) if list.get_ref().len() > 4 => {
+                Err(file.expected(list, "a list of at most four waves"))
+            }
+            (Some(list), None) => Ok(list.get_ref().clone()),
+        }
     }
-    Ok(points)
-}
 
-fn steps(field: Field<'_>) -> Result<Vec<Step>> {
-    at_most_255(field, "steps")?.into_iter().map(|step| step.parsed(parse_step)).collect()
-}
+    /// The wave, and the note that plays it as recorded. Positions are written in frames of the file.
+    fn wave(&mut self, written: &WrittenWave) -> Result<(Wave, Note)> {
+        let file = self.file;
+        let ping_pong = written.ping_pong.unwrap_or(false);
+        let stated_loop = match &written.r#loop {
+            Some(stated) => match *stated.get_ref() {
+                WrittenLoop::Range(low, high) => Some(Loop { low, high, ping_pong }),
+                WrittenLoop::Flag(false) => None,
+                WrittenLoop::Flag(true) => {
+                    return Err(
+                        file.expected(stated, "[start, end] in frames of the WAV file, or false")
+                    );
+                }
+            },
+            None => None,
+        };
+        let (sample, own_tuning) = match &written.sample {
+            Some(name) => self.samples.find(name, stated_loop)?,
+            None => (0, None),
+        };
+        let tuning = own_tuning.unwrap_or(Tuning::neutral());
+        let root = match &written.root {
+            Some(name) => parse_note(name.get_ref())
+                .filter(|&note| note > Note::OFF)
+                .ok_or_else(|| file.expected(name, "a note like \"A-4\""))?,
+            None => tuning.root,
+        };
+        let mut tune = own_tuning.map_or(0, |it| it.tune(root));
+        if let Some(added) = &written.tune {
+            tune += file.within(added, i32::from(i16::MIN) - tune..=i32::from(i16::MAX) - tune)?;
+        }
+        let mut wave = Wave { sample, tune: tune as i16, ..Wave::default() };
+        wave.start = written.start.as_ref().map_or(0, |start| tuning.bytes(*start.get_ref()));
+        let looped = if written.r#loop.is_some() { stated_loop } else { tuning.looped };
+        if let Some(looped) = looped {
+            tuning.set_loop(&mut wave, looped);
+        }
+        wave.ping_pong = written.ping_pong.unwrap_or(wave.ping_pong);
+        if let Some(sweep) = written.sweep {
+            let stride = sweep.stride.unwrap_or(1);
+            wave.sweep = !sweep.off;
+            wave.width = tuning.bytes(sweep.width);
+            wave.stride =
+                if tuning.bytes(stride) == 0 { stride.signum() } else { tuning.bytes(stride) };
+            wave.interval = sweep.interval.unwrap_or(1);
+        }
+        if let (Some(text), Some(looped)) = (&written.r#loop, stated_loop) {
+            self.samples.note_loop(sample, looped, file.of(text));
+        }
+        Ok((wave, root))
+    }
 
-fn at_most_255<'a>(field: Field<'a>, what: &str) -> Result<Vec<Field<'a>>> {
-    let items = field.list()?;
-    match items.get(MAX_ITEMS) {
-        Some(extra) => Err(extra.over_limit(format_args!("{MAX_ITEMS} {what}"))),
-        None => Ok(items),
+    fn envelope(&mut self, section: &Section) -> Result<Envelope> {
+        let points = match &section.envelope {
+            Some(written) => self.points(written)?,
+            None => vec![FULL_LEVEL],
+        };
+        let mut index = |written: &Option<Spanned<u8>>| {
+            let Some(written) = written else { return Ok(None) };
+            let index = self.file.within(written, 0..=u8::MAX - 1)?;
+            if usize::from(index) >= points.len() {
+                let doubt = self.file.expected(written, "a point of the envelope, counted from 0");
+                self.warnings.push(doubt.to_string());
+            }
+            Result::Ok(Some(index))
+        };
+        let sustain = index(&section.sustain)?;
+        let loop_start = index(&section.loop_start)?;
+        let loop_end = index(&section.loop_end)?;
+        Ok(Envelope { points, sustain, loop_start, loop_end })
+    }
+
+    fn points(
+        &mut self,
+        written: &Spanned<Vec<Spanned<WrittenPoint>>>,
+    ) -> Result<Vec<EnvelopePoint>> {
+        self.file.at_most(written.get_ref(), MAX_ITEMS, "envelope points")?;
+        let mut points: Vec<EnvelopePoint> = Vec::new();
+        for point in written.get_ref() {
+            points.push(match *point.get_ref() {
+                WrittenPoint::WithSlope(time, level, slope) => EnvelopePoint { time, slope, level },
+                WrittenPoint::Plain(time, level) => {
+                    EnvelopePoint { time, slope: usual_slope(points.last(), time, level), level }
+                }
+            });
+        }
+        // Games have such envelopes, so they must still pack.
+        if points.first().is_none_or(|it| it.time > 0) || !points.is_sorted_by_key(|it| it.time) {
+            let doubt = self.file.expected(written, "points whose frames rise from 0");
+            self.warnings.push(doubt.to_string());
+        }
+        Ok(points)
     }
 }

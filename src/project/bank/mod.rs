@@ -6,16 +6,20 @@ mod samples;
 mod text;
 
 pub(super) use replace::replace_effect;
-pub(super) use text::files;
+pub(super) use text::{BankFile, files};
 
 use std::collections::BTreeMap;
 
-use super::fields::{Document, Field};
-use super::folder::{Folder, TextFile};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::folder::Folder;
 use super::notation::parse_decimal;
+use super::text::TextFile;
 use crate::error::Result;
 use crate::gax::write::BankDraft;
 use crate::gax::{Driver, EnvelopePoint, Note, Step};
+use instrument::{Reader, Section};
 use samples::Samples;
 
 /// The envelope of an instrument that names none: full until the note is released.
@@ -48,7 +52,7 @@ impl Role {
 }
 
 /// The slope that Shin'en's converter stores for the way from `before` to a point.
-fn usual_slope(before: Option<&EnvelopePoint>, time: u16, level: u8) -> i16 {
+pub(crate) fn usual_slope(before: Option<&EnvelopePoint>, time: u16, level: u8) -> i16 {
     let Some(before) = before.filter(|before| before.time < time) else { return 0 };
     (256 * (i32::from(level) - i32::from(before.level)) / i32::from(time - before.time)) as i16
 }
@@ -60,40 +64,68 @@ pub(super) struct Context<'a> {
     pub(super) max_rate: u32,
 }
 
+/// A file has sections of one role.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    instrument: Option<Sections>,
+    effect: Option<Sections>,
+    #[serde(default)]
+    samples: Vec<Spanned<samples::Item>>,
+    max_rate: Option<Spanned<u32>>,
+    driver: Option<Spanned<String>>,
+}
+
+type Sections = BTreeMap<String, Spanned<Section>>;
+
 pub(super) fn read(
     file: &TextFile,
     role: Role,
     context: &Context<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<BankDraft> {
-    let document = Document::parse(file)?;
-    let fields = document.fields(&[role.section(), "samples", "max_rate", "driver"])?;
-    let driver = fields.read("driver", |it| it.parsed(str::parse))?;
-    let max_rate = fields.read("max_rate", |it| it.number_in(1000..=u32::MAX))?;
-    let mut samples = Samples::new(context.folder, max_rate.unwrap_or(context.max_rate));
-    for entry in fields.items("samples")? {
-        samples.list(entry)?;
+    let written: Written = file.toml()?;
+    let driver = match &written.driver {
+        Some(name) => file.parsed(name, str::parse)?,
+        None => context.driver.clone(),
+    };
+    let max_rate = match &written.max_rate {
+        Some(rate) => file.within(rate, 1000..=u32::MAX)?,
+        None => context.max_rate,
+    };
+    let mut samples = Samples::new(file, context.folder, max_rate);
+    for item in &written.samples {
+        samples.list(item)?;
     }
+    let mut reader = Reader { file, role, samples, warnings };
     let mut instruments = BTreeMap::new();
-    let sections = fields.read(role.section(), |it| by_number(it, role))?;
-    for (number, section) in sections.unwrap_or_default() {
-        instruments.insert(number, instrument::read(section, role, &mut samples, warnings)?);
+    for (number, section) in by_number(file, &written, role)? {
+        instruments.insert(number, reader.instrument(section)?);
     }
-    let driver = driver.unwrap_or_else(|| context.driver.clone());
-    Ok(BankDraft { driver, instruments, stored: samples.stored()? })
+    Ok(BankDraft { driver, instruments, stored: reader.samples.stored(reader.warnings)? })
 }
 
-fn by_number(field: Field<'_>, role: Role) -> Result<BTreeMap<u8, Field<'_>>> {
+fn by_number<'a>(
+    file: &TextFile,
+    written: &'a Written,
+    role: Role,
+) -> Result<BTreeMap<u8, &'a Spanned<Section>>> {
+    let (own, other) = match role {
+        Role::Music => (&written.instrument, &written.effect),
+        Role::Effects => (&written.effect, &written.instrument),
+    };
     let name = role.section();
     let form = format!("a section like [{name}.1], with a number from 1 to 255");
+    if let Some((_, section)) = other.iter().flatten().next() {
+        return Err(file.expected(section, form));
+    }
     let mut sections = BTreeMap::new();
-    for (key, section) in field.entries(&form)? {
+    for (key, section) in own.iter().flatten() {
         let number = parse_decimal(key).filter(|&number| number > 0);
-        let number = number.ok_or_else(|| section.expected(&form))?;
-        let number =
-            number.try_into().map_err(|_| section.over_limit(format_args!("255 {name}s")))?;
-        if sections.insert(number, section).is_some() {
-            return Err(section.expected(format_args!("only one {name} {number}")));
+        let number = number.ok_or_else(|| file.expected(section, &form))?;
+        let too_high = |_| file.over_limit(file.of(section), format_args!("255 {name}s"));
+        if sections.insert(number.try_into().map_err(too_high)?, section).is_some() {
+            return Err(file.expected(section, format_args!("only one {name} {number}")));
         }
     }
     Ok(sections)

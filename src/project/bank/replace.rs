@@ -4,7 +4,7 @@ use super::{DEFAULT_PERIOD, FULL_LEVEL, Role};
 use crate::error::{Error, Result};
 use crate::gax::write::{BankDraft, MAX_FILLER_LEN, Stored};
 use crate::gax::{Instrument, Wave};
-use crate::project::wav;
+use crate::project::recording::{self, Recording};
 
 /// The effect becomes what a bank's file makes of a section with only `sample`.
 pub(in crate::project) fn replace_effect(
@@ -13,7 +13,7 @@ pub(in crate::project) fn replace_effect(
     file: &[u8],
     max_rate: u32,
 ) -> Result<()> {
-    let (pcm, tuning) = wav::read(file, max_rate, None)?;
+    let Recording { pcm, tuning, .. } = recording::read(file, max_rate, None)?;
     if let Some(old) = bank.instruments.remove(&number) {
         for wave in old.waves {
             drop_if_unused(bank, wave.sample.into());

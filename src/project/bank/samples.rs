@@ -2,18 +2,40 @@
 
 use std::path::PathBuf;
 
-use crate::error::Result;
-use crate::files;
-use crate::gax::write::{MAX_SAMPLE_NUMBER, SPEECH_FRAME_LEN, Stored, check_len};
-use crate::image::Image;
-use crate::project::fields::{Field, Fields};
-use crate::project::folder::Folder;
-use crate::project::wav::{self, Loop, Tuning};
+use serde::Deserialize;
+use toml::Spanned;
 
-/// The longest sample, as stereo floating point at 192 kHz, is smaller.
-const MAX_FILE_LEN: u64 = 128 << 20;
+use crate::error::Result;
+use crate::gax::write::{MAX_SAMPLE_NUMBER, SPEECH_FRAME_LEN, Stored, check_len};
+use crate::project::folder::{Folder, read_sample};
+use crate::project::recording::{self, Loop, Recording, Tuning};
+use crate::project::text::TextFile;
+
+#[derive(Deserialize, Clone, PartialEq)]
+#[serde(
+    untagged,
+    expecting = "expected a WAV file's name in quotes, or a sample's number up to 255"
+)]
+pub(super) enum SampleName {
+    File(String),
+    Number(u8),
+}
+
+/// An item of the `samples` list.
+#[derive(Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+#[serde(expecting = "expected a file's name in quotes, or a table in { } with a number and at \
+                     most one of file, speech (with gate) and filler")]
+pub(super) enum Item {
+    Name(String),
+    File { number: Option<u16>, file: String },
+    Speech { number: Option<u16>, speech: String, gate: Option<String> },
+    Filler { filler: String },
+    Deleted { number: Option<u16> },
+}
 
 pub(super) struct Samples<'a> {
+    file: &'a TextFile,
     folder: &'a Folder<'a>,
     max_rate: u32,
     /// In the order of memory.
@@ -32,129 +54,163 @@ enum Content<'a> {
     /// A number that is kept free.
     Deleted,
     Speech(Stored),
+    Wav(Wav<'a>),
+}
+
+struct Wav<'a> {
+    path: PathBuf,
+    named_at: &'a str,
     /// It is converted when first needed, because a wave's loop decides the exact rate.
-    Wav {
-        path: PathBuf,
-        named_at: Field<'a>,
-        converted: Option<(Vec<i8>, Tuning)>,
-    },
+    converted: Option<Recording>,
+    /// The end of the written loop that reaches furthest, and its text.
+    last_loop: Option<(i32, &'a str)>,
 }
 
 impl<'a> Samples<'a> {
-    pub(super) fn new(folder: &'a Folder<'a>, max_rate: u32) -> Self {
-        Self { folder, max_rate, entries: Vec::new(), len: 0 }
+    pub(super) fn new(file: &'a TextFile, folder: &'a Folder<'a>, max_rate: u32) -> Self {
+        Self { file, folder, max_rate, entries: Vec::new(), len: 0 }
     }
 
     /// Adds an item of the `samples` list. One without a number follows the one before.
-    pub(super) fn list(&mut self, item: Field<'a>) -> Result<()> {
+    pub(super) fn list(&mut self, item: &Spanned<Item>) -> Result<()> {
+        let text = self.file.of(item);
         let next = self.entries.iter().rev().find_map(|entry| entry.number).map_or(1, |n| n + 1);
-        let entry = if item.value().is_str() {
-            Entry { number: Some(next), content: self.wav(item)? }
-        } else {
-            let fields = item.fields(&["number", "file", "speech", "gate", "filler"])?;
-            let number = fields.number_or("number", next)?;
-            let (number, content) = match ["file", "speech", "filler"].map(|key| fields.get(key)) {
-                [None, None, None] => (Some(number), Content::Deleted),
-                [Some(file), None, None] => (Some(number), self.wav(file)?),
-                [None, Some(file), None] => (Some(number), self.speech(number, file, fields)?),
-                [None, None, Some(file)] => (None, self.wav(file)?),
-                _ => return Err(item.expected("only one of file, speech and filler")),
-            };
-            Entry { number, content }
+        let (number, content) = match item.get_ref() {
+            Item::Name(name) => (Some(next), Content::Wav(self.wav(name, text)?)),
+            Item::File { number, file } => {
+                (number.or(Some(next)), Content::Wav(self.wav(file, text)?))
+            }
+            Item::Filler { filler } => (None, Content::Wav(self.wav(filler, text)?)),
+            Item::Deleted { number } => (number.or(Some(next)), Content::Deleted),
+            Item::Speech { number, speech, gate } => {
+                let number = number.unwrap_or(next);
+                (Some(number), Content::Speech(self.speech(number, speech, gate.as_deref(), text)?))
+            }
         };
         // Each sample may have filler before it.
         let is_full = self.entries.len() > 2 * usize::from(MAX_SAMPLE_NUMBER) + 1;
-        if is_full || entry.number > Some(MAX_SAMPLE_NUMBER) {
-            return Err(
-                item.over_limit(format_args!("{MAX_SAMPLE_NUMBER} samples and speech clips"))
-            );
+        if is_full || number > Some(MAX_SAMPLE_NUMBER) {
+            let limit = format!("{MAX_SAMPLE_NUMBER} samples and speech clips");
+            return Err(self.file.over_limit(text, limit));
         }
-        if let Some(number) = entry.number.filter(|&number| self.index_of(number).is_some()) {
-            return Err(item.expected(format_args!("a new number, but {number} is taken")));
+        if let Some(number) = number.filter(|&number| self.index_of(number).is_some()) {
+            return Err(self
+                .file
+                .expected(item, format_args!("a new number, but {number} is taken")));
         }
-        self.entries.push(entry);
+        self.entries.push(Entry { number, content });
         Ok(())
     }
 
-    /// The number of the sample that a wave names, and its tuning if it has a file. A file that is
-    /// not listed goes last, under the lowest free number.
+    /// The number of the sample that a wave names, and its tuning if it has a file.
     pub(super) fn find(
         &mut self,
-        name: Field<'a>,
+        name: &Spanned<SampleName>,
         looped: Option<Loop>,
     ) -> Result<(u8, Option<Tuning>)> {
-        let too_many = || name.over_limit("255 samples that instruments can play");
-        let number = if name.value().is_integer() {
-            name.number::<u8>()?
-        } else {
-            let wanted = name.parsed(|name| self.folder.file(name))?;
-            let is_it = |entry: &&Entry<'_>| matches!(&entry.content, Content::Wav { path, .. } if *path == wanted);
-            let listed = self.entries.iter().filter(is_it).find_map(|entry| entry.number);
-            let free = || (1..=MAX_SAMPLE_NUMBER).find(|&number| self.index_of(number).is_none());
-            let number = listed.or_else(free).ok_or_else(too_many)?;
-            if listed.is_none() {
-                self.entries.push(Entry { number: Some(number), content: self.wav(name)? });
-            }
-            number.try_into().map_err(|_| too_many())?
+        let number = match name.get_ref() {
+            SampleName::Number(number) => *number,
+            SampleName::File(file) => self.number_of(file, self.file.of(name))?,
         };
-        let index = self.index_of(number.into()).filter(|_| number != 0);
-        Ok((number, index.map_or(Ok(None), |index| self.convert(index, looped))?))
+        match self.index_of(number.into()) {
+            Some(index) if number != 0 => Ok((number, self.convert(index, looped)?)),
+            _ => Ok((number, None)),
+        }
     }
 
-    pub(super) fn stored(mut self) -> Result<Vec<Stored>> {
-        (0..self.entries.len()).try_for_each(|index| self.convert(index, None).map(drop))?;
-        let piece = |entry: Entry<'_>| match (entry.content, entry.number) {
-            (Content::Speech(speech), _) => Some(speech),
-            (Content::Wav { converted: Some((pcm, _)), .. }, number) => Some(match number {
-                Some(number) => Stored::Sample { number, pcm },
-                None => Stored::Filler(pcm),
-            }),
-            _ => None,
-        };
-        Ok(self.entries.into_iter().filter_map(piece).collect())
+    /// A file that is not listed goes last, under the lowest free number.
+    fn number_of(&mut self, name: &str, text: &'a str) -> Result<u8> {
+        let wav = self.wav(name, text)?;
+        let is_it =
+            |entry: &&Entry<'_>| matches!(&entry.content, Content::Wav(it) if it.path == wav.path);
+        let mut number = self.entries.iter().filter(is_it).find_map(|entry| entry.number);
+        if number.is_none() {
+            number = (1..=MAX_SAMPLE_NUMBER).find(|&number| self.index_of(number).is_none());
+            self.entries.push(Entry { number, content: Content::Wav(wav) });
+        }
+        let number = number.and_then(|number| number.try_into().ok());
+        number.ok_or_else(|| self.file.over_limit(text, "255 samples that instruments can play"))
+    }
+
+    /// Remembers a loop that the bank's file has, at `text`, for sample `number`.
+    pub(super) fn note_loop(&mut self, number: u8, looped: Loop, text: &'a str) {
+        if let Some(index) = self.index_of(number.into())
+            && let Content::Wav(wav) = &mut self.entries[index].content
+            && wav.last_loop.is_none_or(|(end, _)| end < looped.high)
+        {
+            wav.last_loop = Some((looped.high, text));
+        }
+    }
+
+    pub(super) fn stored(mut self, warnings: &mut Vec<String>) -> Result<Vec<Stored>> {
+        for index in 0..self.entries.len() {
+            self.convert(index, None)?;
+        }
+        let mut stored = Vec::new();
+        for entry in self.entries {
+            match entry.content {
+                Content::Speech(speech) => stored.push(speech),
+                Content::Wav(Wav { converted: Some(recording), last_loop, .. }) => {
+                    if let Some((end, text)) = last_loop
+                        && let Some(doubt) = recording.doubt_about_loop(end)
+                    {
+                        warnings.push(self.file.fault(text, doubt).to_string());
+                    }
+                    stored.push(match entry.number {
+                        Some(number) => Stored::Sample { number, pcm: recording.pcm },
+                        None => Stored::Filler(recording.pcm),
+                    });
+                }
+                _ => {}
+            }
+        }
+        Ok(stored)
     }
 
     fn index_of(&self, number: u16) -> Option<usize> {
         self.entries.iter().position(|entry| entry.number == Some(number))
     }
 
-    fn wav(&self, named_at: Field<'a>) -> Result<Content<'a>> {
-        let path = named_at.parsed(|name| self.folder.file(name))?;
-        Ok(Content::Wav { path, named_at, converted: None })
+    fn wav(&self, name: &str, named_at: &'a str) -> Result<Wav<'a>> {
+        let path = self.folder.file(name).map_err(|error| self.file.blame(named_at, error))?;
+        Ok(Wav { path, named_at, converted: None, last_loop: None })
     }
 
     fn convert(&mut self, index: usize, looped: Option<Loop>) -> Result<Option<Tuning>> {
-        let Content::Wav { path, named_at, converted } = &mut self.entries[index].content else {
-            return Ok(None);
-        };
-        if converted.is_none() {
-            let file = files::read(path, MAX_FILE_LEN, "a WAV file")?;
-            let read = wav::read(&file, self.max_rate, looped).map_err(|it| named_at.blame(it))?;
-            count(&mut self.len, read.0.len(), *named_at)?;
-            *converted = Some(read);
+        let Content::Wav(wav) = &mut self.entries[index].content else { return Ok(None) };
+        if wav.converted.is_none() {
+            let blame = |error| self.file.blame(wav.named_at, error);
+            let read =
+                recording::read(&read_sample(&wav.path)?, self.max_rate, looped).map_err(blame)?;
+            self.len += read.pcm.len();
+            check_len(self.len).map_err(blame)?;
+            wav.converted = Some(read);
         }
-        Ok(converted.as_ref().map(|(_, tuning)| *tuning))
+        Ok(wav.converted.as_ref().map(|recording| recording.tuning))
     }
 
-    fn speech(&mut self, number: u16, name: Field<'a>, fields: Fields<'a>) -> Result<Content<'a>> {
-        let path = name.parsed(|name| self.folder.file(name))?;
-        let frames = files::read(&path, Image::MAX_LEN as u64, "a speech clip")?;
-        let without_pauses = || vec![0xFF; (frames.len() / SPEECH_FRAME_LEN).div_ceil(8)];
-        let gate = fields.read("gate", hex_bytes)?.unwrap_or_else(without_pauses);
+    fn speech(
+        &mut self,
+        number: u16,
+        name: &str,
+        gate: Option<&str>,
+        text: &str,
+    ) -> Result<Stored> {
+        let blame = |error| self.file.blame(text, error);
+        let frames = read_sample(&self.folder.file(name).map_err(blame)?)?;
+        let gate = match gate {
+            Some(hex) => hex_bytes(hex).ok_or_else(|| {
+                self.file.fault(text, "expected a gate of bytes in hex, like \"FF 0F\"")
+            })?,
+            None => vec![0xFF; (frames.len() / SPEECH_FRAME_LEN).div_ceil(8)],
+        };
         let speech = Stored::Speech { number, frames, gate };
-        count(&mut self.len, speech.len(), name)?;
-        Ok(Content::Speech(speech))
+        self.len += speech.len();
+        check_len(self.len).map_err(blame)?;
+        Ok(speech)
     }
 }
 
-fn count(total: &mut usize, len: usize, named_at: Field<'_>) -> Result<()> {
-    *total += len;
-    check_len(*total).map_err(|error| named_at.blame(error))
-}
-
-fn hex_bytes(field: Field<'_>) -> Result<Vec<u8>> {
-    let bytes = field.text()?.split_whitespace().map(|byte| u8::from_str_radix(byte, 16));
-    bytes
-        .collect::<std::result::Result<_, _>>()
-        .map_err(|_| field.expected("bytes in hex, like \"FF 0F\""))
+fn hex_bytes(text: &str) -> Option<Vec<u8>> {
+    text.split_whitespace().map(|byte| u8::from_str_radix(byte, 16).ok()).collect()
 }

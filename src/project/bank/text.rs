@@ -6,8 +6,10 @@ use std::ops::RangeInclusive;
 use super::{DEFAULT_PERIOD, FULL_LEVEL, Role, usual_slope};
 use crate::gax::write::{BankDraft, Stored};
 use crate::gax::{Driver, Envelope, Instrument, Looping, Note, Pitch, Wave};
-use crate::project::notation::{self, Keys, MIDDLE_C, quoted};
-use crate::project::wav::{self, Loop, MAX_ROOT, Tuning};
+use crate::project::notation::{self, Keys, quoted};
+use crate::project::recording::{self, Loop, MAX_ROOT, MIDDLE_C, Tuning};
+use crate::project::save::Files;
+use crate::text::printable;
 
 /// The rates that sound programs take.
 const WAV_RATES: RangeInclusive<f64> = 1000.0..=192_000.0;
@@ -15,35 +17,43 @@ const WAV_RATES: RangeInclusive<f64> = 1000.0..=192_000.0;
 /// A sample's file, by its number.
 type Named = BTreeMap<u8, (String, Tuning)>;
 
-/// The bank's samples in `folder`, then its text under `name`.
-pub(in crate::project) fn files(
-    bank: &BankDraft,
-    role: Role,
-    name: &str,
-    folder: &str,
-    project_driver: &Driver,
-) -> Vec<(String, Vec<u8>)> {
+/// Where and how a bank is written.
+pub(in crate::project) struct BankFile<'a> {
+    pub(in crate::project) role: Role,
+    pub(in crate::project) name: &'a str,
+    /// For its samples.
+    pub(in crate::project) folder: &'a str,
+    pub(in crate::project) project_driver: &'a Driver,
+    /// Comments, by instrument.
+    pub(in crate::project) remarks: &'a BTreeMap<u8, String>,
+}
+
+/// The bank's samples, and then its text.
+pub(in crate::project) fn files(bank: &BankDraft, file: &BankFile<'_>) -> Files {
+    let BankFile { role, name, folder, project_driver, remarks } = *file;
     let mut files = Vec::new();
     let mut named = Named::new();
     let mut list = Vec::new();
     for (index, piece) in bank.stored.iter().enumerate() {
         let mut item = Keys::default();
-        piece.number().into_iter().for_each(|number| item.set("number", number));
+        item.set_some("number", piece.number());
         let (key, path, bytes) = match piece {
             Stored::Sample { number, pcm } => {
-                let (path, tuning) =
-                    (format!("{folder}/{number:03}.wav"), tuning(bank, *number, pcm));
+                let path = format!("{folder}/{}.wav", sample_stem(bank, role, *number));
+                let tuning = tuning(bank, *number, pcm);
                 if let Ok(number @ 1..) = u8::try_from(*number) {
                     named.insert(number, (path.clone(), tuning));
                 }
-                ("file", path, wav::write(pcm, &tuning))
+                ("file", path, recording::write(pcm, &tuning))
             }
             Stored::Speech { number, frames, .. } => {
-                ("speech", format!("{folder}/{number:03}.gsm"), frames.clone())
+                ("speech", format!("{folder}/speech-{number:03}.gsm"), frames.clone())
             }
-            Stored::Filler(pcm) => {
-                ("filler", format!("{folder}/filler-{index}.wav"), wav::write(pcm, &untuned(None)))
-            }
+            Stored::Filler(pcm) => (
+                "filler",
+                format!("{folder}/filler-{index}.wav"),
+                recording::write(pcm, &untuned(None)),
+            ),
         };
         item.set(key, quoted(&path));
         if let Stored::Speech { gate, .. } = piece {
@@ -63,10 +73,30 @@ pub(in crate::project) fn files(
     keys.set_list("samples", list);
     let mut text = keys.lines();
     for (number, it) in &bank.instruments {
-        text += &format!("\n[{}.{number}]\n{}", role.section(), instrument(it, role, &named));
+        let remark =
+            remarks.get(number).map(|it| format!("   # {}", printable(it))).unwrap_or_default();
+        text +=
+            &format!("\n[{}.{number}]{remark}\n{}", role.section(), instrument(it, role, &named));
     }
     files.push((name.to_owned(), text.into_bytes()));
     files
+}
+
+/// An effect's sample has a number of its own, which must not be taken for the effect's.
+fn sample_stem(bank: &BankDraft, role: Role, number: u16) -> String {
+    const MAX_LISTED: usize = 4;
+    if role == Role::Music {
+        return format!("{number:03}");
+    }
+    let plays_it = |it: &Instrument| it.waves.iter().any(|wave| u16::from(wave.sample) == number);
+    let users = bank.instruments.iter().filter(|(_, it)| number != 0 && plays_it(it));
+    let users: Vec<_> = users.map(|(effect, _)| effect.to_string()).collect();
+    match users.len() {
+        0 => format!("unused-sample-{number}"),
+        1 => format!("effect-{}-sample-{number}", users[0]),
+        2..=MAX_LISTED => format!("effects-{}-sample-{number}", users.join("-")),
+        _ => format!("effects-{}-and-more-sample-{number}", users[..MAX_LISTED].join("-")),
+    }
 }
 
 /// The numbers that waves name and no sample has. Listing them keeps a new file from taking one.
@@ -79,7 +109,9 @@ fn deleted(bank: &BankDraft) -> BTreeSet<u16> {
 }
 
 fn untuned(looped: Option<Loop>) -> Tuning {
-    Tuning::new(MIDDLE_C.pitch().sample_rate().round() as u32, MIDDLE_C, looped)
+    let mut tuning = Tuning::neutral();
+    tuning.looped = looped;
+    tuning
 }
 
 /// The rate and the loop with which the first wave that uses a sample plays it, so that the file
@@ -91,7 +123,7 @@ fn tuning(bank: &BankDraft, number: u16, pcm: &[i8]) -> Tuning {
     let Some((instrument, (slot, wave))) = users.next() else { return untuned(None) };
     let looped = Loop { low: wave.low, high: wave.high, ping_pong: wave.ping_pong };
     let is_plain = matches!(wave.looping(), Looping::Forward | Looping::PingPong);
-    let looped = Some(looped).filter(|it| is_plain && wav::is_inside(it, pcm.len()));
+    let looped = (is_plain && looped.is_inside(pcm.len())).then_some(looped);
     let first_step = instrument.steps.iter().find(|step| step.wave == slot);
     let fixed =
         first_step.filter(|step| step.fixed && Note::OFF < step.note && step.note <= MAX_ROOT);
@@ -158,9 +190,10 @@ fn envelope(keys: &mut Keys, envelope: &Envelope) {
     let points = &envelope.points;
     let point = |index: usize| {
         let it = points[index];
-        match it.slope == usual_slope(points[..index].last(), it.time, it.level) {
-            true => format!("[{}, {}]", it.time, it.level),
-            false => format!("[{}, {}, {}]", it.time, it.level, it.slope),
+        if it.slope == usual_slope(points[..index].last(), it.time, it.level) {
+            format!("[{}, {}]", it.time, it.level)
+        } else {
+            format!("[{}, {}, {}]", it.time, it.level, it.slope)
         }
     };
     if *points != [FULL_LEVEL] {
@@ -168,6 +201,6 @@ fn envelope(keys: &mut Keys, envelope: &Envelope) {
     }
     let Envelope { sustain, loop_start, loop_end, .. } = *envelope;
     for (key, index) in [("sustain", sustain), ("loop_start", loop_start), ("loop_end", loop_end)] {
-        index.into_iter().for_each(|index| keys.set(key, index));
+        keys.set_some(key, index);
     }
 }

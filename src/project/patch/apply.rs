@@ -9,6 +9,7 @@ use super::plan::{BankSource, EffectsJob, Plan, SongJob};
 use super::space::{self, Kind};
 use super::{Patched, Rom, memory};
 use crate::error::{Error, Result};
+use crate::fx::RowPatch;
 use crate::gax::write::{self, BankDraft, Engine, Tables, Writer};
 use crate::gax::{BankNumber, Reader};
 use crate::image::{Address, Image};
@@ -32,6 +33,9 @@ pub(super) fn apply(plan: &Plan, rom: &Rom, options: &PackOptions) -> Result<Pat
     }
     for job in &plan.effects {
         patch.link_effects(job, &plan.banks[job.bank], data.banks[job.bank])?;
+    }
+    for row in &plan.rows {
+        patch.change_row(row);
     }
     let Patch { bytes, changes, mut warnings, .. } = patch;
     let image = Image::new(rom.image.base(), bytes);
@@ -316,6 +320,15 @@ impl Patch<'_> {
             }
         }
         Ok(())
+    }
+
+    fn change_row(&mut self, row: &RowPatch) {
+        for &(at, byte) in &row.bytes {
+            self.bytes[(at.0 - self.rom.image.base().0) as usize] = byte;
+        }
+        if let Some((at, _)) = row.bytes.iter().min() {
+            self.changes.push(format!("{at}: {row}"));
+        }
     }
 
     fn is_released(&self, at: Address) -> bool {

@@ -2,6 +2,7 @@
 
 use super::Rom;
 use super::rom::RomSong;
+use crate::cartridge::Cartridge;
 use crate::engine::Flags;
 use crate::gax::{Generation, MixRate};
 use crate::image::Image;
@@ -85,24 +86,41 @@ impl Rom {
 }
 
 /// Names the first song of `after`, the songs of the `patched` image, that may not fit.
-pub(super) fn excess(rom: &Rom, _patched: &Image, after: &[RomSong]) -> Option<String> {
+pub(super) fn excess(rom: &Rom, patched: &Image, after: &[RomSong]) -> Option<String> {
+    let cartridge = Cartridge::of_rom(patched, &rom.entry_points);
     for (index, it) in after.iter().enumerate() {
         let demand = Demand::of(it, after);
-        let before = rom.songs.get(index).map(|old| Demand::of(old, &rom.songs));
-        if before == Some(demand) {
+        if rom.songs.get(index).is_some_and(|old| Demand::of(old, &rom.songs) == demand) {
             continue;
         }
-        let most = rom.greatest_demand(it.song.driver.generation())?;
-        if demand.bytes() > most.bytes() {
+        let (name, has) = (it.name(index), demand.describe());
+        if let Some((needed, given)) = ask_driver(&cartridge, it) {
+            if needed > given {
+                return Some(format!(
+                    "{name} needs {needed} bytes of work memory for {has}, but the game gives the \
+                     driver {given}"
+                ));
+            }
+        } else if let Some(most) = rom.greatest_demand(it.song.driver.generation())
+            && demand.bytes() > most.bytes()
+        {
             return Some(format!(
-                "{} needs {} bytes more work memory than any of the game's own, so the driver may \
-                 refuse it: it has {}, and the largest has {}",
-                it.name(index),
+                "{name} needs {} bytes more work memory than any of the game's own, so the driver \
+                 may refuse it: it has {has}, and the largest has {}",
                 demand.bytes() - most.bytes(),
-                demand.describe(),
                 most.describe()
             ));
         }
     }
     None
+}
+
+/// What the game's own driver needs for the song, and what the game gives it, if both can be found.
+fn ask_driver(cartridge: &Cartridge, it: &RomSong) -> Option<(u32, u32)> {
+    let start_up = cartridge.start_up(Some(&it.song));
+    let given = start_up.work_memory?;
+    let mut setup = it.setup();
+    setup.params = start_up.params;
+    setup.params.overlay(&it.params);
+    Some((cartridge.work_memory_needed(&setup).ok()?, given))
 }

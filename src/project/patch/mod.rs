@@ -11,6 +11,7 @@ mod memory;
 mod pairing;
 mod plan;
 mod rom;
+mod rows;
 mod space;
 
 pub(crate) use format::{PatchFormat, moved_len};

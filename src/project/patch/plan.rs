@@ -6,6 +6,7 @@ use super::Rom;
 use super::pairing::{self, Place};
 use crate::engine::Params;
 use crate::error::{Error, Result};
+use crate::fx::RowPatch;
 use crate::gax::Driver;
 use crate::gax::write::{BankDraft, SongDraft, Tables};
 use crate::project::{Link, PackOptions, Project};
@@ -16,6 +17,7 @@ pub(super) struct Plan {
     pub(super) banks: Vec<BankDraft>,
     pub(super) songs: Vec<SongJob>,
     pub(super) effects: Vec<EffectsJob>,
+    pub(super) rows: Vec<RowPatch>,
     pub(super) warnings: Vec<String>,
 }
 
@@ -52,6 +54,7 @@ impl Plan {
         plan.songs(project, rom, is_same_game)?;
         if is_same_game || options.effects {
             plan.effects(&project.draft.effects, &rom.draft.effects)?;
+            plan.rows(project, rom)?;
         }
         Ok(plan)
     }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::blocks::{self, Block, Origin};
+use crate::cartridge::EntryPoints;
 use crate::engine::{Params, Setup};
 use crate::error::{Error, Result};
-use crate::fx::Table;
+use crate::fx::{Table, TableLayout};
 use crate::gax::write::{Draft, record_len};
 use crate::gax::{self, FxBank, Song};
 use crate::image::{Address, Image};
@@ -23,6 +24,10 @@ pub struct Rom {
     pub(crate) slots: Vec<(u16, Address)>,
     /// The game's own numbers for the effects of its first bank.
     pub(crate) table: Option<Table>,
+    /// Where it has that table. It is needed only to change rows.
+    pub(crate) table_layout: Option<TableLayout>,
+    /// The driver's routines, as far as a profile names them.
+    pub(crate) entry_points: EntryPoints,
     /// Its data, as a project would have it.
     pub(super) draft: Draft,
     /// What earlier patches wrote.
@@ -42,7 +47,7 @@ pub(crate) struct RomSong {
 
 impl RomSong {
     /// How messages speak of it, if it is at `index`.
-    pub(super) fn name(&self, index: usize) -> String {
+    pub(crate) fn name(&self, index: usize) -> String {
         match self.title.as_str() {
             "" => format!("song {}", index + 1),
             title => format!("song {} \"{title}\"", index + 1),
@@ -79,7 +84,18 @@ impl Rom {
         let songs = songs.collect();
         let blocks = blocks::find(&image);
         let file_len = image.bytes().len();
-        Ok(Self { image, file_len, songs, fx_banks, slots: Vec::new(), table: None, draft, blocks })
+        Ok(Self {
+            image,
+            file_len,
+            songs,
+            fx_banks,
+            slots: Vec::new(),
+            table: None,
+            table_layout: None,
+            entry_points: EntryPoints::default(),
+            draft,
+            blocks,
+        })
     }
 
     /// How messages speak of the song at `index`.

@@ -1,95 +1,147 @@
 //! The settings at the top of a song file.
 
+use serde::Deserialize;
+use toml::Spanned;
+
 use crate::error::Result;
 use crate::gax::write::{Settings, SongDraft, encode_title};
-use crate::gax::{Reverb, Song, Tap};
+use crate::gax::{Reverb, Tap};
 use crate::project::Target;
-use crate::project::fields::{Document, Field, Fields};
+use crate::project::text::TextFile;
 
-const KEYS: [&str; 14] = [
-    "title",
-    "artist",
-    "instruments",
-    "rows",
-    "volume",
-    "rate",
-    "reverb",
-    "fx_voices",
-    "fx_rate",
-    "half_rate_fx",
-    "jingles",
-    "jingle_channels",
-    "jingle_memory_ms",
-    "replaces",
-];
+/// Eight times unity. Games go a little past four times.
+const LOUDEST_PLAIN_VOLUME: u16 = 2048;
+const HIGHEST_RATE: u16 = 42049;
 
-pub(in crate::project) struct Header<'a> {
-    pub(in crate::project) fields: Fields<'a>,
-    pub(in crate::project) title: &'a str,
-    pub(in crate::project) artist: &'a str,
-    /// Without the room for jingles, which depends on other songs.
-    pub(in crate::project) settings: Settings,
-    pub(in crate::project) replaces: Option<Target>,
-    pub(super) rows: Option<u16>,
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(in crate::project) struct Header {
+    title: Option<Spanned<String>>,
+    artist: Option<Spanned<String>>,
+    pub(in crate::project) instruments: Option<Spanned<String>>,
+    pub(super) rows: Option<Spanned<u16>>,
+    volume: Option<Spanned<u16>>,
+    rate: Option<Spanned<u16>>,
+    reverb: Option<Spanned<WrittenReverb>>,
+    fx_voices: Option<u8>,
+    fx_rate: Option<u16>,
+    half_rate_fx: Option<bool>,
+    pub(in crate::project) jingles: Option<Vec<Spanned<String>>>,
+    pub(in crate::project) jingle_channels: Option<u32>,
+    pub(in crate::project) jingle_memory_ms: Option<u32>,
+    replaces: Option<Spanned<WrittenTarget>>,
 }
 
-impl<'a> Header<'a> {
-    pub(super) fn read(document: &'a Document<'a>) -> Result<Self> {
-        let fields = document.fields(&KEYS)?;
-        let title =
-            fields.read("title", |it| it.parsed(|text| encode_title(text, "").and(Ok(text))));
-        let title = title?.unwrap_or_default();
-        let artist =
-            fields.read("artist", |it| it.parsed(|text| encode_title(title, text).and(Ok(text))));
-        let usual = Settings::default();
-        let settings = Settings {
-            volume: fields.number_or("volume", usual.volume)?,
-            rate: fields.number_or("rate", usual.rate)?,
-            fx_rate: fields.number_or("fx_rate", usual.fx_rate)?,
-            fx_voices: fields.number_or("fx_voices", usual.fx_voices)?,
-            half_rate_fx: fields.flag_or("half_rate_fx", usual.half_rate_fx)?,
-            reverb: fields.read("reverb", reverb)?.unwrap_or_default(),
-            jingle_channels: 0,
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a reverb like { channels = 2, taps = [[200, 6]] }")]
+struct WrittenReverb {
+    channels: u32,
+    taps: Vec<Spanned<WrittenTap>>,
+    memory_ms: Option<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a tap as [delay in ms, gain in sixteenths]")]
+enum WrittenTap {
+    Pair(u32, u32),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+#[serde(expecting = "expected a song's number, an address like \"0x08001f54\", { game = 1 } or \
+                     { title = \"Boss\" }")]
+enum WrittenTarget {
+    Number(u16),
+    Address(String),
+    Game { game: u16 },
+    Title { title: String },
+}
+
+impl Header {
+    /// The title and the artist.
+    pub(in crate::project) fn names(&self, file: &TextFile) -> Result<(String, String)> {
+        let text = |written: &Option<Spanned<String>>| {
+            written.as_ref().map_or(String::new(), |text| text.get_ref().clone())
         };
-        Ok(Self {
-            fields,
-            title,
-            artist: artist?.unwrap_or_default().trim(),
-            settings,
-            replaces: fields.read("replaces", target)?,
-            rows: fields.read("rows", |rows| rows.number_in(1..=Song::MAX_ROWS))?,
+        let (title, artist) = (text(&self.title), text(&self.artist));
+        if let Some(written) = &self.title {
+            file.parsed(written, |title| encode_title(title, ""))?;
+        }
+        if let Some(written) = &self.artist {
+            file.parsed(written, |artist| encode_title(&title, artist))?;
+        }
+        Ok((title, artist.trim().into()))
+    }
+
+    /// Without the room for jingles, which depends on other songs.
+    pub(in crate::project) fn settings(&self, file: &TextFile) -> Result<Settings> {
+        let usual = Settings::default();
+        let mut reverb = Reverb::default();
+        if let Some(written) = self.reverb.as_ref().map(Spanned::get_ref) {
+            file.at_most(&written.taps, reverb.taps.len(), "taps")?;
+            for (tap, pair) in reverb.taps.iter_mut().zip(&written.taps) {
+                let WrittenTap::Pair(delay_ms, gain) = *pair.get_ref();
+                *tap = Tap { delay_ms, gain };
+            }
+            reverb.wet_channels = written.channels;
+            reverb.memory_ms = written.memory_ms.unwrap_or(reverb.longest_delay_ms());
+        }
+        Ok(Settings {
+            volume: self.volume.as_ref().map_or(usual.volume, |it| *it.get_ref()),
+            rate: self.rate.as_ref().map_or(usual.rate, |it| *it.get_ref()),
+            fx_rate: self.fx_rate.unwrap_or(usual.fx_rate),
+            fx_voices: self.fx_voices.unwrap_or(usual.fx_voices),
+            half_rate_fx: self.half_rate_fx.unwrap_or(usual.half_rate_fx),
+            reverb,
+            jingle_channels: 0,
         })
     }
-}
 
-fn reverb(field: Field<'_>) -> Result<Reverb> {
-    let fields = field.fields(&["channels", "taps", "memory_ms"])?;
-    let mut reverb =
-        Reverb { wet_channels: fields.require("channels", 2)?.number()?, ..Reverb::default() };
-    let taps =
-        fields.require("taps", "[[200, 6]]")?.tuple(0..=3, "a list of at most three taps")?;
-    for (tap, field) in reverb.taps.iter_mut().zip(taps) {
-        let pair = field.tuple(2..=2, "a tap as [delay in ms, gain in sixteenths]")?;
-        *tap = Tap { delay_ms: pair[0].number()?, gain: pair[1].number()? };
+    pub(in crate::project) fn target(&self, file: &TextFile) -> Result<Option<Target>> {
+        let Some(written) = &self.replaces else { return Ok(None) };
+        Ok(Some(match written.get_ref() {
+            WrittenTarget::Number(number) => Target::Number((*number).into()),
+            WrittenTarget::Game { game } => Target::Game(*game),
+            WrittenTarget::Title { title } => Target::Title(title.clone()),
+            WrittenTarget::Address(text) => Target::Address(text.parse().map_err(|_| {
+                file.expected(written, "an address like \"0x08001f54\", or { title = \"Boss\" }")
+            })?),
+        }))
     }
-    reverb.memory_ms = fields.number_or("memory_ms", reverb.longest_delay_ms())?;
-    Ok(reverb)
-}
 
-fn target(field: Field<'_>) -> Result<Target> {
-    let form =
-        "a song's number, an address like \"0x08001f54\", { game = 1 } or { title = \"Boss\" }";
-    if field.value().is_table() {
-        let fields = field.fields(&["game", "title"])?;
-        return match (fields.get("game"), fields.get("title")) {
-            (Some(number), None) => Ok(Target::Game(number.number()?)),
-            (None, Some(title)) => Ok(Target::Title(title.text()?.into())),
-            _ => Err(field.expected(form)),
-        };
+    pub(in crate::project) fn states_effects(&self) -> bool {
+        self.fx_voices.is_some() || self.fx_rate.is_some() || self.half_rate_fx.is_some()
     }
-    let address = field.text().ok().and_then(|text| text.parse().ok()).map(Target::Address);
-    let number = field.number::<u16>().ok().map(|number| Target::Number(number.into()));
-    address.or(number).ok_or_else(|| field.expected(form))
+
+    pub(in crate::project) fn states_jingle_room(&self) -> bool {
+        self.jingles.is_some() || self.jingle_channels.is_some() || self.jingle_memory_ms.is_some()
+    }
+
+    /// What a game's data could hold, but a person does not mean.
+    pub(super) fn doubts(&self, file: &TextFile, channels: usize) -> Vec<String> {
+        let mut doubts = Vec::new();
+        if let Some(reverb) = &self.reverb
+            && reverb.get_ref().channels as usize > channels
+        {
+            let wanted = format!("reverb on at most the song's {channels} channels");
+            doubts.push(file.expected(reverb, wanted));
+        }
+        if let Some(volume) = &self.volume
+            && *volume.get_ref() > LOUDEST_PLAIN_VOLUME
+        {
+            let message =
+                "256 is full volume, and this much overflows the driver's sums into noise";
+            doubts.push(file.fault(file.of(volume), message));
+        }
+        if let Some(rate) = &self.rate
+            && *rate.get_ref() > HIGHEST_RATE
+        {
+            let message =
+                format!("the driver's highest rate is {HIGHEST_RATE}, which it takes instead");
+            doubts.push(file.fault(file.of(rate), message));
+        }
+        doubts.iter().map(ToString::to_string).collect()
+    }
 }
 
 /// What a GAX 3 song keeps so that jingles can interrupt it.

@@ -1,13 +1,13 @@
 //! Reading the `[order]` and `[pattern]` sections of a song file.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::LOOP_MARK;
 use crate::error::Result;
 use crate::gax::write::{MAX_NOTE, Score};
 use crate::gax::{Order, Row, Song};
-use crate::project::folder::TextFile;
 use crate::project::notation::{is_blank, parse_command, parse_decimal, parse_note};
+use crate::project::text::TextFile;
 
 /// The offset of the first section, where the TOML ends.
 pub(super) fn start(text: &str) -> usize {
@@ -19,26 +19,24 @@ pub(super) fn start(text: &str) -> usize {
     text.split_inclusive('\n').take_while(|line| !is_heading(line)).map(str::len).sum()
 }
 
-/// The score, and the first mention of each instrument. Without `rows` the longest pattern decides.
-pub(super) fn read(file: &TextFile, rows: Option<u16>) -> Result<(Score, BTreeMap<u8, &str>)> {
-    let mut sections = Sections {
-        file,
-        rows,
-        order: None,
-        patterns: Vec::new(),
-        by_name: HashMap::new(),
-        instruments: BTreeMap::new(),
-    };
+/// Without `rows` the longest pattern decides. `visit` gets each cell that is not empty, and its text.
+pub(super) fn read<'a>(
+    file: &'a TextFile,
+    rows: Option<u16>,
+    visit: &mut impl FnMut(Row, &'a str),
+) -> Result<Score> {
+    let mut sections =
+        Sections { file, rows, order: None, patterns: Vec::new(), by_name: HashMap::new() };
     let mut in_order = false;
     let lines = file.text[start(&file.text)..].lines().map(without_comment);
     for line in lines.filter(|line| !line.is_empty()) {
         match &mut sections.order {
             _ if line.starts_with('[') => in_order = sections.heading(line)?,
             Some(order) if in_order => order.push(line),
-            _ => sections.row(line)?,
+            _ => sections.row(line, visit)?,
         }
     }
-    Ok((sections.score()?, sections.instruments))
+    sections.score()
 }
 
 /// A `#` starts a comment unless it is a note's sharp.
@@ -73,7 +71,6 @@ struct Sections<'a> {
     order: Option<Vec<&'a str>>,
     patterns: Vec<Pattern<'a>>,
     by_name: HashMap<String, usize>,
-    instruments: BTreeMap<u8, &'a str>,
 }
 
 impl<'a> Sections<'a> {
@@ -107,7 +104,7 @@ impl<'a> Sections<'a> {
         Ok(())
     }
 
-    fn row(&mut self, line: &'a str) -> Result<()> {
+    fn row(&mut self, line: &'a str, visit: &mut impl FnMut(Row, &'a str)) -> Result<()> {
         let file = self.file;
         let form = || file.fault(line, "expected a row like `00 | C-4 01 C80 | ... .. ... |`");
         let (number, cells) = line.split_once('|').ok_or_else(form)?;
@@ -132,7 +129,7 @@ impl<'a> Sections<'a> {
             let cell = cell(file, text)?;
             if cell != Row::default() {
                 pattern.cells.push((row, column as u8, cell));
-                self.instruments.entry(cell.instrument).or_insert(text);
+                visit(cell, text);
             }
         }
         Ok(())
@@ -243,10 +240,10 @@ fn order_words(line: &str) -> impl Iterator<Item = &str> {
 /// A row without a number follows the one before. `None` if `text` is no number.
 fn row_number(file: &TextFile, text: &str, next: u16) -> Option<Result<u16>> {
     let row = if text.is_empty() { next } else { parse_decimal(text)? };
-    Some(match row >= next {
-        true => Ok(row),
-        false => Err(file.fault(text, format_args!("expected row {next} or a later one"))),
-    })
+    if row < next {
+        return Some(Err(file.fault(text, format_args!("expected row {next} or a later one"))));
+    }
+    Some(Ok(row))
 }
 
 fn cell(file: &TextFile, text: &str) -> Result<Row> {
