@@ -42,7 +42,7 @@ pub(super) fn generation_of(word: u32) -> Option<Generation> {
 }
 
 /// Every copy. If a profile names entry points, only the copy that they belong to.
-pub(super) fn drivers(image: &Image, named: &EntryPoints) -> Vec<Linked> {
+pub(crate) fn drivers(image: &Image, named: &EntryPoints) -> Vec<Linked> {
     let mut found: Vec<_> = landmarks(image)
         .into_iter()
         .map(|offset| entry_points_near(image, offset))

@@ -12,6 +12,7 @@ mod host;
 pub(crate) mod locate;
 mod machine;
 mod memory;
+pub(crate) mod probe;
 mod sound;
 pub(crate) mod spans;
 mod starts;

@@ -81,6 +81,8 @@ fn a_table_that_only_a_pointer_leads_to_is_offered_but_not_claimed() {
 fn programs() -> Vec<(String, Image)> {
     let mut archive =
         zip::ZipArchive::new(Cursor::new(include_bytes!("code/programs.zip"))).unwrap();
+    let count = archive.len();
+    assert_eq!(count, 97);
     let load = |index| {
         let mut file = archive.by_index(index).unwrap();
         let mut bytes = vec![0; 0x100];
@@ -88,7 +90,7 @@ fn programs() -> Vec<(String, Image)> {
         bytes.resize(0x2000, 0xEE);
         (file.name().unwrap().to_string(), Image::new(Address::CARTRIDGE, bytes))
     };
-    (0..79).map(load).collect()
+    (0..count).map(load).collect()
 }
 
 /// The table in `code/game.c` for one shape, and whether its wrapper checks the range.
@@ -99,7 +101,7 @@ fn expected(shape: &str) -> Result<(TableLayout, bool), Verdict> {
     };
     let mut layout = match shape {
         "method" => table(12, 0, U32),
-        "accessor" | "helper" | "block" | "copied" => table(4, 2, U16),
+        "accessor" | "helper" | "block" | "copied" | "pointers" => table(4, 2, U16),
         "field" | "from_one" | "packed" => table(2, 0, U16),
         "queue" => table(2, 0, S16),
         "simple" => table(1, 0, U8),
@@ -113,6 +115,7 @@ fn expected(shape: &str) -> Result<(TableLayout, bool), Verdict> {
         _ => (None, None),
     };
     match shape {
+        "pointers" => layout.pointers = true,
         "method" => layout.none = Some(0),
         "queue" => layout.none = Some(-1),
         "from_one" => layout.first = GameNumber(1),
@@ -126,11 +129,70 @@ fn expected(shape: &str) -> Result<(TableLayout, bool), Verdict> {
     Ok((layout, ["accessor", "helper", "from_one", "packed", "queue"].contains(&shape)))
 }
 
+/// The shapes whose remapping is in no array.
+fn is_code_only(name: &str) -> bool {
+    name.starts_with("switch.") || name.starts_with("chooser.")
+}
+
+fn program(name: &str) -> Image {
+    programs().into_iter().find(|(own, _)| own == name).unwrap().1
+}
+
+#[test]
+fn a_switch_is_found_by_running_it() {
+    let bank = bank_in(&image("moon-llama"));
+    let (layout, _) = expected("helper").unwrap();
+    let wanted = layout.read(&program("helper.gcc-thumb-O2.bin")).unwrap();
+    for (name, program) in programs().into_iter().filter(|(name, _)| is_code_only(name)) {
+        let finding = fx::find(&program, &bank);
+        let found = finding.table().unwrap_or_else(|| panic!("{name}: {finding:#?}"));
+        let found = found.read(&program).unwrap().unwrap();
+        assert_eq!(found.rows().len(), 60, "{name}");
+        for (found, wanted) in found.rows().iter().zip(wanted.rows()) {
+            assert_eq!((found.game, found.bank), (wanted.game, wanted.bank), "{name}");
+            if name.starts_with("switch.") && finding.observed.is_some() {
+                let priority = wanted.bank.map(|bank| bank as i32 % 3 * 100 - 100);
+                assert_eq!(found.priority, priority, "{name}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_table_is_confirmed_by_running_its_function() {
+    let bank = bank_in(&image("moon-llama"));
+    for name in ["method.old.bin", "pointers.gcc-thumb-O2.bin", "block.clang-arm-Os.bin"] {
+        let evidence = fx::find(&program(name), &bank).candidates[0].evidence.join("\n");
+        assert!(
+            evidence.contains("was run, and gave the driver the same for 60 rows"),
+            "{name}: {evidence}"
+        );
+    }
+}
+
+#[test]
+fn bytes_of_a_sample_are_no_code() {
+    // The code is the only thing that leads to this table, so it must not be found in a sample.
+    let game = image("moon-llama");
+    let bank = bank_in(&game);
+    let code = program("from_one.gcc-thumb-O2.bin");
+    let mut bytes = game.bytes().to_vec();
+    bytes[..0x2000].copy_from_slice(code.bytes());
+    assert_eq!(find_in(&Image::new(Address::CARTRIDGE, bytes.clone())).verdict, Verdict::Table);
+
+    let sample = (1..=255).find(|&number| bank.bank.sample(number).is_some()).unwrap();
+    let entry =
+        (bank.bank.sample_table.0 - Address::CARTRIDGE.0) as usize + 8 * usize::from(sample);
+    bytes[entry..entry + 8]
+        .copy_from_slice([0x0800_0100_u32, 0xB00].map(u32::to_le_bytes).as_flattened());
+    assert_eq!(find_in(&Image::new(Address::CARTRIDGE, bytes)).verdict, Verdict::Unsure);
+}
+
 #[test]
 fn every_shape_is_found_from_every_compiler() {
     let bank = bank_in(&image("moon-llama"));
     let mut wrong = Vec::new();
-    for (name, program) in programs() {
+    for (name, program) in programs().into_iter().filter(|(name, _)| !is_code_only(name)) {
         let finding = fx::find(&program, &bank);
         let found = match (finding.verdict, finding.candidates.first()) {
             (Verdict::Table, Some(best)) => {
@@ -148,8 +210,7 @@ fn every_shape_is_found_from_every_compiler() {
 
 #[test]
 fn a_call_that_lands_on_the_driver_s_own_bytes_is_named() {
-    let (_, program) = programs().into_iter().find(|(name, _)| name == "method.old.bin").unwrap();
-    let finding = fx::find(&program, &bank_in(&image("moon-llama")));
+    let finding = fx::find(&program("method.old.bin"), &bank_in(&image("moon-llama")));
     let evidence = finding.candidates[0].evidence.join("\n");
     assert!(evidence.contains("is the driver's GAX_fx_ex"), "{evidence}");
     assert!(evidence.contains("ask for 6 different rows"), "{evidence}");
@@ -165,7 +226,9 @@ proptest! {
     ) {
         let whole = image(UNCHECKED[game]);
         let mut bytes = whole.bytes()[..0x4000].to_vec();
-        damage.into_iter().for_each(|(offset, byte)| bytes[offset] = byte);
+        for (offset, byte) in damage {
+            bytes[offset] = byte;
+        }
         let damaged = Image::new(Address::CARTRIDGE, bytes);
         for candidate in fx::find(&damaged, &bank_in(&whole)).candidates {
             prop_assert!(candidate.layout.read(&damaged).is_ok(), "{candidate:?}");

@@ -220,7 +220,10 @@ impl Terms {
 
     pub(super) fn add(&mut self, term: Term) -> TermId {
         let is_element = match term {
-            Term::Load { address, .. } => address.is_indexed(),
+            // What an element points at belongs to it, as a row does to its pointer.
+            Term::Load { address, .. } => {
+                address.is_indexed() || self.element_in(address).is_some()
+            }
             Term::Bits { of, .. } | Term::Checked { of, .. } | Term::Derived(of) => {
                 self.list[of.0 as usize].1
             }

@@ -221,17 +221,23 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// The entries of a `switch`'s jump table.
+    /// Where a `switch` leads. Its table holds addresses, or distances from the jump.
     fn cases(&self, to: Value) -> Option<Vec<u32>> {
         let terms = &self.function.terms;
-        let Term::Load { address, .. } = terms.get(to.term()?) else { return None };
-        let index = address.single().filter(|index| index.factor == 4)?;
+        let entry = to.single()?;
+        let Term::Load { address, kind } = terms.get(entry.term) else { return None };
+        let index = address.single().filter(|index| index.factor == kind.size())?;
         let (low, high) = terms.facts(index.term).into_iter().find_map(|fact| match fact {
             Fact::Within { low, high } if high.checked_sub(low)? < MAX_CASES => Some((low, high)),
             _ => None,
         })?;
-        let entry = |case: i32| Address(address.constant) + case.cast_unsigned().wrapping_mul(4);
-        (low..=high).map(|case| self.image.word(entry(case)).filter(|&to| is_rom(to))).collect()
+        let target = |case: i32| {
+            let at = Address(address.constant) + case.cast_unsigned().wrapping_mul(kind.size());
+            let stored = kind.read(self.image, at)?;
+            let target = stored.wrapping_mul(entry.factor).wrapping_add(to.constant);
+            is_rom(target).then_some(target)
+        };
+        (low..=high).map(target).collect()
     }
 
     fn finish(&mut self, result: Value) {

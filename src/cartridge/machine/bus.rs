@@ -100,6 +100,11 @@ impl Bus {
         }
     }
 
+    pub(crate) fn fill_ram(&mut self, word: u32) {
+        self.external.as_chunks_mut().0.fill(word.to_le_bytes());
+        self.internal.as_chunks_mut().0.fill(word.to_le_bytes());
+    }
+
     pub(super) fn clear_external_ram(&mut self) {
         self.external.fill(0);
     }

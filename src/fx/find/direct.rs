@@ -1,6 +1,6 @@
 //! The evidence that a game has no table: many calls that give the driver constant bank numbers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::evidence::Evidence;
 use super::tables::Search;
@@ -16,6 +16,14 @@ pub(super) struct Direct {
     pub(super) evidence: Evidence,
     /// The calls with a constant.
     pub(super) calls: usize,
+    callee: Place,
+}
+
+/// The constants that reach the driver's known effect calls, or the function of the best case.
+pub(super) fn numbers(search: &Search, best: Option<&Direct>) -> BTreeSet<u32> {
+    let callees = search.driver.known().chain(best.map(|direct| direct.callee));
+    let constants = callees.flat_map(|callee| search.program.callers(callee, None).distinct());
+    constants.filter(|&number| search.data.plays(number)).collect()
 }
 
 /// The best case for `direct`, if there is one.
@@ -78,7 +86,7 @@ fn case(search: &Search, callee: Place, driver: &Evidence) -> Option<Direct> {
         format!("They name {count} different effects, from {lowest} to {highest}."),
     );
     evidence.absorb(driver);
-    Some(Direct { evidence, calls })
+    Some(Direct { evidence, calls, callee })
 }
 
 /// Whether a function uses its first argument as an index.

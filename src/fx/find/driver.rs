@@ -6,6 +6,8 @@ use memchr::memmem;
 
 use super::evidence::Evidence;
 use crate::cartridge::code::{Call, Function, Place, Program, Term, Value, is_ram};
+use crate::cartridge::locate::{self, FX_EX_LIMIT, FX_LIMIT};
+use crate::cartridge::{EntryPoints, Routine};
 use crate::image::{Address, Image};
 
 /// The offsets of the effect bank's address in the start-up parameters, before 3.05 and since.
@@ -26,26 +28,12 @@ pub(super) enum EntryPoint {
     Block,
 }
 
-/// First bytes, from the format notes.
-const SIGNATURES: [(EntryPoint, &[u8]); 4] = [
-    (EntryPoint::Fx, b"\xF0\xB5\x07\x1C\x29\x4C\x00\x23\x29\x4A\x10\x68\x01\x69"),
-    (EntryPoint::Fx, b"\xF0\xB5\x07\x1C\x00\x25\x1C\x4C\xFF\x2F\x39\xD8\x00\x22\x1B\x48"),
-    (EntryPoint::FxEx, b"\xF0\xB5\x47\x46\x80\xB4\x80\x46\x16\x1C\x1F\x1C\x01\x25\x6D\x42\x34\x1C"),
-    (EntryPoint::FxEx, b"\xF0\xB5\x47\x46\x80\xB4\x80\x46\x17\x1C\x1E\x1C\x01\x25\x6D\x42\x3C\x1C"),
-];
-
-/// Error texts that only one function uses.
-const TEXTS: [(EntryPoint, &[u8]); 2] = [
-    (EntryPoint::Fx, b"YOU TRIED TO PLAY A SPEECH FX"),
-    (EntryPoint::Block, b"FXPARAMS->FXID IS GAX_DEFAULT"),
-];
-
 impl EntryPoint {
-    fn name(self) -> &'static str {
+    fn routine(self) -> Routine {
         match self {
-            Self::Fx => "GAX_fx",
-            Self::FxEx => "GAX_fx_ex",
-            Self::Block => "GAX2_fx",
+            Self::Fx => Routine::Fx,
+            Self::FxEx => Routine::FxEx,
+            Self::Block => Routine::FxParams,
         }
     }
 }
@@ -63,11 +51,27 @@ pub(super) struct Driver {
 impl Driver {
     /// Looks for the builds that the format notes describe.
     pub(super) fn by_signature(image: &Image) -> Self {
-        let copies = |(entry_point, bytes): (EntryPoint, &'static [u8])| {
-            let offsets = memmem::find_iter(image.bytes(), bytes).take(MAX_COPIES);
-            offsets.map(move |offset| (Place(image.address_of(offset).0 | 1), entry_point))
-        };
-        Self { known: SIGNATURES.into_iter().flat_map(copies).collect(), ..Self::default() }
+        let mut driver = Self::default();
+        // GAX2_fx begins too plainly to be looked for in a whole image.
+        for entry_point in [EntryPoint::Fx, EntryPoint::FxEx] {
+            for signature in entry_point.routine().signatures() {
+                for offset in memmem::find_iter(image.bytes(), signature).take(MAX_COPIES) {
+                    driver.known.insert(Place::thumb(image.address_of(offset)), entry_point);
+                }
+            }
+        }
+        for linked in locate::drivers(image, &EntryPoints::default()) {
+            for entry_point in [EntryPoint::Fx, EntryPoint::FxEx, EntryPoint::Block] {
+                if let Some(address) = linked.entry_points.get(entry_point.routine()) {
+                    driver.known.insert(Place::thumb(address), entry_point);
+                }
+            }
+        }
+        driver
+    }
+
+    pub(super) fn known(&self) -> impl Iterator<Item = Place> {
+        self.known.keys().copied()
     }
 
     /// Places around which the sound code is likely to be, in order.
@@ -84,17 +88,18 @@ impl Driver {
     pub(super) fn learn(&mut self, program: &Program, bank: Address) {
         for function in program.functions() {
             self.learn_start_up(program, function, bank);
-            let says = |text: &[u8]| {
-                let mut literals = function.literals.iter();
-                literals.any(|&at| program.image.tail(Address(at)).starts_with(text))
-            };
-            if let Some((entry_point, _)) = TEXTS.iter().find(|(_, text)| says(text)) {
-                self.known.entry(function.entry).or_insert(*entry_point);
+            for entry_point in [EntryPoint::Fx, EntryPoint::Block] {
+                if entry_point
+                    .routine()
+                    .text()
+                    .is_some_and(|text| function.says(program.image, text))
+                {
+                    self.known.entry(function.entry).or_insert(entry_point);
+                }
             }
         }
         // Beside the driver's own variables, these limits on a priority are telling.
-        for (literal, entry_point) in
-            [(0x0FFF_FFFF, EntryPoint::FxEx), (0x7FFF_FFFF, EntryPoint::Fx)]
+        for (literal, entry_point) in [(FX_EX_LIMIT, EntryPoint::FxEx), (FX_LIMIT, EntryPoint::Fx)]
         {
             let is_it = |function: &&Function| {
                 let ahead = Place(function.entry.0.saturating_add(FX_SPAN));
@@ -104,11 +109,10 @@ impl Driver {
                     && (entry_point == EntryPoint::FxEx
                         || next.any(|next| next == EntryPoint::FxEx))
             };
-            let found = program.functions().find(is_it).map(|function| function.entry);
-            if let Some(entry) =
-                found.filter(|_| !self.known.values().any(|old| *old == entry_point))
+            if !self.known.values().any(|old| *old == entry_point)
+                && let Some(function) = program.functions().find(is_it)
             {
-                self.known.entry(entry).or_insert(entry_point);
+                self.known.entry(function.entry).or_insert(entry_point);
             }
         }
     }
@@ -144,6 +148,15 @@ impl Driver {
         self.known.get(&callee).copied()
     }
 
+    /// Which of the driver's calls `callee` is, or else which `call` looks most like.
+    pub(super) fn kind_of(&self, callee: Place, call: &Call) -> EntryPoint {
+        self.entry_point(callee).unwrap_or(match shape(call) {
+            Some(_) if call.block.is_some() => EntryPoint::Block,
+            Some(_) => EntryPoint::FxEx,
+            None => EntryPoint::Fx,
+        })
+    }
+
     /// Whether `call` goes straight to a function known to start an effect.
     pub(super) fn is_called(&self, call: &Call) -> bool {
         call.target.known().is_some_and(|target| self.known.contains_key(&Place(target)))
@@ -155,7 +168,7 @@ impl Driver {
         let Some(callee) = program.callee(caller, call) else { return evidence };
         let at = callee.address();
         if let Some(entry_point) = self.entry_point(callee) {
-            let name = entry_point.name();
+            let name = entry_point.routine().name();
             evidence
                 .add(Evidence::SETTLED, format!("The function at {at} is the driver's {name}."));
             return evidence;

@@ -17,6 +17,8 @@ const MAX_COPIES: usize = 64;
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Column {
     address: Value,
+    /// Where the row's pointer is, if the array holds pointers.
+    slot: Option<Value>,
     /// With offset 0.
     field: Field,
     /// The number, with the tests that it has passed.
@@ -36,7 +38,23 @@ impl Column {
         let scale = (factor != 1).then_some(factor.cast_signed());
         let add = (value.constant != 0).then_some(value.constant.cast_signed());
         let field = Field { mask, scale, add, ..Field::new(0, field_type(kind)) };
-        address.is_indexed().then_some(Self { address, field, term })
+        if address.is_indexed() {
+            return Some(Self { address, slot: None, field, term });
+        }
+        let pointer = address.single().filter(|part| part.factor == 1)?;
+        match terms.get(terms.unchecked(pointer.term)) {
+            Term::Load { address: slot, kind: Width::U32 }
+                if slot.is_indexed() && address.constant < MAX_STRIDE =>
+            {
+                Some(Self { address, slot: Some(slot), field, term })
+            }
+            _ => None,
+        }
+    }
+
+    /// The address that is calculated from the row's number.
+    fn element(&self) -> Value {
+        self.slot.unwrap_or(self.address)
     }
 
     /// The column that `value` depends on, as a volume does when it is scaled by a setting.
@@ -143,9 +161,10 @@ pub(super) fn lookups(
     settings: Settings,
     copies: &[(u32, u32)],
 ) -> Vec<Lookup> {
-    let start = bank.address.constant;
+    let element = bank.element();
+    let start = element.constant;
     let mut bases = Vec::new();
-    match *bank.address.parts() {
+    match *element.parts() {
         [index] if is_rom(start) => bases.push((index, start, Origin::Literal, None)),
         [index] => {
             let before = copies[..copies.partition_point(|copy| copy.0 <= start)].iter().rev();
@@ -164,7 +183,7 @@ pub(super) fn lookups(
         _ => {}
     }
     let read = |(index, start, origin, pointer): (Part, u32, Origin, Option<u32>)| {
-        let shift = start.wrapping_sub(bank.address.constant);
+        let shift = start.wrapping_sub(element.constant);
         let literals = function.literals.iter().map(|literal| literal.wrapping_add(shift));
         let anchors = pointer.map_or_else(|| literals.collect(), |pointer| vec![pointer]);
         Site { program, function, bank, settings, index, start, anchors }.read(origin)
@@ -187,7 +206,9 @@ struct Site<'a> {
 
 impl Site<'_> {
     fn read(&self, origin: Origin) -> Option<Lookup> {
-        let (stride, size) = (self.index.factor, self.bank.field.kind.size());
+        let pointers = self.bank.slot.is_some();
+        let stride = self.index.factor;
+        let size = if pointers { 4 } else { self.bank.field.kind.size() };
         let is_aligned = stride.is_multiple_of(size) && self.start.is_multiple_of(size);
         if stride > MAX_STRIDE || !is_aligned || self.bank.field.scale.is_some() {
             return None;
@@ -195,15 +216,20 @@ impl Site<'_> {
         let (low, high) = self.range();
         let first = self.first(low);
         let bank_at = self.start.wrapping_add(first * stride);
-        let offset = self.bank_offset(bank_at);
+        let (address, offset) = if pointers {
+            (Address(bank_at), self.bank.address.constant.cast_signed())
+        } else {
+            let offset = self.bank_offset(bank_at);
+            (Address(bank_at.wrapping_sub(offset.cast_unsigned())), offset)
+        };
         let field = |column: Option<Column>| {
             let offset = column?.offset_from(&self.bank, self.function)?.checked_add(offset)?;
             Some(Field { offset, ..column?.field })
         };
         let checked = high.and_then(|high| high.checked_sub(first)).map(|last| last + 1);
         let count = checked.unwrap_or(u32::MAX).min(self.masked()).min(Table::MAX_ROWS as u32);
-        let address = Address(bank_at.wrapping_sub(offset.cast_unsigned()));
         let layout = TableLayout {
+            pointers,
             first: GameNumber(first.try_into().ok()?),
             none: self.none(),
             priority: field(self.settings.priority).map(signed_word),
@@ -251,7 +277,7 @@ impl Site<'_> {
     }
 
     fn has_placeholder(&self) -> bool {
-        let kind = self.bank.field.kind;
+        let kind = if self.bank.slot.is_some() { FieldType::U32 } else { self.bank.field.kind };
         let stored = kind.read(self.program.image, Address(self.start));
         let is_silent = stored.is_some_and(|stored| stored == 0 || stored == kind.wrap(-1));
         // Narrow rows that end on a word are more likely the padding before the table.

@@ -3,15 +3,18 @@
 //! Every function is interpreted with unknown arguments ([`code`]). A number that is loaded from an
 //! array and passed to a call makes that array a candidate ([`lookup`]). It is then weighed by how
 //! much the call looks like the driver's ([`driver`]), how its function is used, and how its data
-//! fits the bank ([`extent`]).
+//! fits the bank ([`extent`]). Running the function confirms it, and finds the remappings that are
+//! no arrays ([`observe`]).
 
 mod direct;
 mod driver;
 mod evidence;
 mod extent;
 mod lookup;
+mod observe;
 mod tables;
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::Serialize;
@@ -19,12 +22,13 @@ use serde::Serialize;
 use self::direct::Direct;
 use self::driver::Driver;
 use self::extent::Surroundings;
+use self::observe::{Observer, Remapping};
 use self::tables::{Proposal, Search};
-use super::TableLayout;
+use super::{Table, TableDefinition, TableLayout};
 use crate::cartridge::Spans;
 use crate::cartridge::code::{self, Program};
 use crate::gax::{self, FxBank};
-use crate::image::Image;
+use crate::image::{Address, Image};
 
 const MAX_CANDIDATES: usize = 5;
 /// The weight of evidence that makes a table more than a guess.
@@ -39,7 +43,7 @@ const GENERAL_COVERAGE: f32 = 0.4;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
-    /// The game has a table, and it is the first candidate.
+    /// The game has numbers of its own, which [`Finding::table`] gives.
     Table,
     /// The game passes bank numbers to the driver. Candidates are lists for one purpose.
     Direct,
@@ -65,6 +69,18 @@ pub struct Candidate {
     pub evidence: Vec<String>,
 }
 
+/// A remapping that is code and not data, such as a `switch`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Observed {
+    /// The function that was run with each number.
+    pub function: Address,
+    /// What it gave the driver. Numbers that play nothing have no row.
+    pub table: Table,
+    /// What speaks for it, in sentences.
+    pub evidence: Vec<String>,
+}
+
 /// The outcome of [`find`].
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -73,8 +89,25 @@ pub struct Finding {
     pub verdict: Verdict,
     /// The best five at most, best first.
     pub candidates: Vec<Candidate>,
+    /// The game's remapping, if it is in no array. The candidates are then not the game's table.
+    pub observed: Option<Observed>,
+    /// The bank numbers that the code gives the driver as constants, whatever the verdict.
+    pub direct_numbers: BTreeSet<u32>,
     /// What led to the verdict, beyond the candidates' own evidence.
     pub evidence: Vec<String>,
+}
+
+impl Finding {
+    /// The game's table, if the verdict is [`Verdict::Table`].
+    pub fn table(&self) -> Option<TableDefinition> {
+        if self.verdict != Verdict::Table {
+            return None;
+        }
+        match &self.observed {
+            Some(observed) => Some(observed.table.clone().into()),
+            None => Some(self.candidates.first()?.layout.clone().into()),
+        }
+    }
 }
 
 /// Searches the code and data of `image` for the table that a game keeps in front of `fx`.
@@ -85,14 +118,30 @@ pub fn find(image: &Image, fx: &FxBank) -> Finding {
     let search =
         Search { program: &program, driver: &driver, data: &Surroundings::new(&program, fx) };
     let mut proposals = ranked(search.in_code());
-    let (verdict, mut evidence) = judge(proposals.first(), direct::find(&search));
-    match verdict {
-        Verdict::Unsure => {
-            proposals.extend(search.in_data(fx.address));
-            proposals = ranked(proposals);
-        }
-        _ => proposals
-            .retain(|proposal| is_general(proposal) || proposal.driver_weight >= LIKELY_DRIVER),
+    if let Some(best) = proposals.first_mut().filter(|best| is_general(best))
+        && let Some(asker) = best.asker
+        && let Some(starter) = best.starter
+    {
+        let observer = Observer::new(&search, [starter].into());
+        best.is_refuted = !observer.confirm(asker, &mut best.candidate);
+    }
+    let direct = direct::find(&search);
+    let (mut verdict, mut evidence) = judge(proposals.first(), direct.as_ref());
+    let mut observed = None;
+    if verdict != Verdict::Table
+        && let Some(remapping) = Observer::of_driver(&search).and_then(|observer| observer.find())
+        && is_the_usual_way(&remapping, direct.as_ref())
+    {
+        verdict = Verdict::Table;
+        evidence.clear();
+        observed = Some(remapping.observed);
+    }
+    if verdict == Verdict::Unsure {
+        proposals.extend(search.in_data(fx.address));
+        proposals = ranked(proposals);
+    } else {
+        proposals
+            .retain(|proposal| is_general(proposal) || proposal.driver_weight >= LIKELY_DRIVER);
     }
     if !program.is_complete {
         let limit = code::MAX_INSTRUCTIONS;
@@ -101,7 +150,19 @@ pub fn find(image: &Image, fx: &FxBank) -> Finding {
         ));
     }
     let best = proposals.into_iter().take(MAX_CANDIDATES);
-    Finding { verdict, candidates: best.map(|proposal| proposal.candidate).collect(), evidence }
+    Finding {
+        verdict,
+        candidates: best.map(|proposal| proposal.candidate).collect(),
+        observed,
+        direct_numbers: direct::numbers(&search, direct.as_ref()),
+        evidence,
+    }
+}
+
+/// A game that passes bank numbers may still have a `switch` over them all, for its sound test.
+fn is_the_usual_way(remapping: &Remapping, direct: Option<&Direct>) -> bool {
+    direct
+        .is_none_or(|direct| direct.calls.saturating_sub(remapping.own_calls) <= 2 * remapping.uses)
 }
 
 /// Samples and patterns hold every byte, so some of them read as functions.
@@ -135,11 +196,12 @@ fn overlap(a: &TableLayout, b: &TableLayout) -> bool {
 /// Another function that uses the same table may check the range that the best one does not.
 fn complete(best: &mut Candidate, other: &Candidate) {
     let (own, seen) = (&mut best.layout, &other.layout);
-    let is_same = (own.address, own.stride, own.first, own.bank)
-        == (seen.address, seen.stride, seen.first, seen.bank);
+    let is_same = (own.address, own.stride, own.pointers, own.first, own.bank)
+        == (seen.address, seen.stride, seen.pointers, seen.first, seen.bank);
     let is_close = 4 * seen.count.abs_diff(own.count) <= own.count;
     if is_same && is_close && best.count_is_estimate && !other.count_is_estimate {
-        (own.count, best.count_is_estimate) = (seen.count, false);
+        own.count = seen.count;
+        best.count_is_estimate = false;
         best.evidence
             .push(format!("But another function checks the range, which makes it {}.", seen.count));
     }
@@ -152,15 +214,16 @@ fn complete(best: &mut Candidate, other: &Candidate) {
 /// Whether it could be the table for all of a game's sounds.
 fn is_general(proposal: &Proposal) -> bool {
     let goes_to_driver = proposal.driver_weight >= LIKELY_DRIVER;
-    proposal.driver_weight > 0
+    !proposal.is_refuted
+        && proposal.driver_weight > 0
         && proposal.weight >= CONVINCING
         && (proposal.is_asked_by_number || goes_to_driver && proposal.coverage >= GENERAL_COVERAGE)
 }
 
-fn judge(best: Option<&Proposal>, direct: Option<Direct>) -> (Verdict, Vec<String>) {
+fn judge(best: Option<&Proposal>, direct: Option<&Direct>) -> (Verdict, Vec<String>) {
     let table = best.filter(|best| is_general(best));
     // A game that passes bank numbers may still have a list of them all, for its sound test.
-    let outweighs = |direct: &Direct| {
+    let outweighs = |direct: &&Direct| {
         table.is_none_or(|table| {
             let lead = direct.evidence.weight - table.driver_weight;
             lead >= 0 && direct.calls > 2 * table.uses
@@ -168,7 +231,7 @@ fn judge(best: Option<&Proposal>, direct: Option<Direct>) -> (Verdict, Vec<Strin
         })
     };
     match (direct.filter(outweighs), table) {
-        (Some(direct), _) => (Verdict::Direct, direct.evidence.reasons),
+        (Some(direct), _) => (Verdict::Direct, direct.evidence.reasons.clone()),
         (None, Some(_)) => (Verdict::Table, Vec::new()),
         (None, None) => {
             let reason = "No code was found that clearly gives the driver constants, or numbers from a table.";

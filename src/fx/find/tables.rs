@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Candidate;
-use super::driver::Driver;
+use super::driver::{Driver, EntryPoint};
 use super::evidence::Evidence;
 use super::extent::{Fit, Surroundings};
 use super::lookup::{self, Column, Lookup, Origin, Settings};
+use super::observe::Asker;
 use crate::cartridge::code::{Callers, Function, Place, Program, Term, is_ram, is_rom};
 use crate::fx::{Field, FieldType, Table, TableLayout};
 use crate::image::Address;
@@ -14,7 +15,7 @@ use crate::image::Address;
 /// Fewer effects than this make a list for one purpose, not worth proposing.
 const MIN_REACHED: usize = 4;
 /// Constants that callers must pass before they count as a range of sounds.
-const MIN_DISTINCT_CONSTANTS: usize = 5;
+pub(super) const MIN_DISTINCT_CONSTANTS: usize = 5;
 /// How many lookups and how many pointers are tried against the data.
 const MAX_LOOKUPS: usize = 20_000;
 const MAX_POINTERS: usize = 10_000;
@@ -46,6 +47,12 @@ pub(super) struct Proposal {
     pub(super) uses: usize,
     /// Whether they ask for many different rows by number, as a game asks for its sounds.
     pub(super) is_asked_by_number: bool,
+    /// Its function, if that takes the row's number as an argument.
+    pub(super) asker: Option<Asker>,
+    /// The function that is given the row's effect.
+    pub(super) starter: Option<(Place, EntryPoint)>,
+    /// Whether its function plays other effects when it is run.
+    pub(super) is_refuted: bool,
 }
 
 /// Where a column's numbers go.
@@ -55,6 +62,7 @@ struct Use<'a> {
     settings: Settings,
     /// The end of a sentence about the function.
     fate: String,
+    starter: Option<(Place, EntryPoint)>,
     driver: Evidence,
 }
 
@@ -110,7 +118,8 @@ impl<'a> Search<'a> {
                 );
                 let driver = self.driver.weigh(self.program, function, call);
                 let settings = Settings::of(function, index, entry_point);
-                uses.push(Use { function, bank, settings, fate, driver });
+                let starter = callee.map(|callee| (callee, self.driver.kind_of(callee, call)));
+                uses.push(Use { function, bank, settings, fate, starter, driver });
             }
             for store in &function.stores {
                 let Some(bank) = Column::exact(function, store.value) else { continue };
@@ -124,7 +133,14 @@ impl<'a> Search<'a> {
                     true => "stores it".into(),
                     false => "stores it where a later call takes its number from".into(),
                 };
-                uses.push(Use { function, bank, settings: Settings::default(), fate, driver });
+                uses.push(Use {
+                    function,
+                    bank,
+                    settings: Settings::default(),
+                    fate,
+                    starter: None,
+                    driver,
+                });
             }
         }
         uses
@@ -140,7 +156,9 @@ impl<'a> Search<'a> {
                     && (is_ram(address.constant) || self.driver.is_called(call))
                 {
                     let evidence = self.driver.weigh(self.program, function, call);
-                    queues.extend((evidence.weight > 1).then_some((address.constant, evidence)));
+                    if evidence.weight > 1 {
+                        queues.insert(address.constant, evidence);
+                    }
                 }
             }
         }
@@ -164,6 +182,9 @@ impl<'a> Search<'a> {
             Origin::Copied => evidence
                 .add(-1, "It reads the table in RAM, to which other code may copy it from here."),
         }
+        if layout.pointers {
+            evidence.add(0, "The array holds a pointer to each row.");
+        }
         evidence.absorb(&found.driver);
         describe_settings(&layout, &mut evidence);
 
@@ -185,6 +206,9 @@ impl<'a> Search<'a> {
             coverage,
             uses: callers.constants.len() + callers.others.len(),
             is_asked_by_number,
+            asker: argument.map(|register| Asker { function: found.function.entry, register }),
+            starter: found.starter,
+            is_refuted: false,
         })
     }
 
@@ -246,6 +270,9 @@ impl<'a> Search<'a> {
 
     /// All ones or else zero, if a row has it.
     fn apparent_none(&self, layout: &TableLayout) -> Option<i64> {
+        if layout.pointers {
+            return None;
+        }
         let Field { offset, kind, mask: None, add: None, .. } = layout.bank else { return None };
         let stored =
             |row| kind.read(self.data.image, layout.row_address(row) + offset.cast_unsigned());
@@ -277,14 +304,16 @@ impl<'a> Search<'a> {
             let coverage = self.weigh_data(&mut layout, &mut evidence)?;
             let Evidence { weight, reasons } = evidence;
             let candidate = Candidate { layout, count_is_estimate: true, evidence: reasons };
-            let (driver_weight, uses, is_asked_by_number) = (0, 0, false);
             (weight > 0).then_some(Proposal {
                 candidate,
                 weight,
-                driver_weight,
+                driver_weight: 0,
                 coverage,
-                uses,
-                is_asked_by_number,
+                uses: 0,
+                is_asked_by_number: false,
+                asker: None,
+                starter: None,
+                is_refuted: false,
             })
         };
         layouts.filter(|layout| self.data.starts_well(layout)).filter_map(propose).collect()

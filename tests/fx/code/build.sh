@@ -21,6 +21,8 @@ END
             gcc) cc="arm-none-eabi-gcc -mthumb-interwork" ;;
             clang) cc="clang --target=armv4t-none-eabi" ;;
         esac
+        # For size, gcc would leave a Thumb jump table to a helper in its library.
+        [ "$build" != gcc:thumb:s ] || cc="$cc -fno-jump-tables"
         $cc "-m$set" "-O$level" "-DSHAPE_$shape" $flags
         link "$(echo "$shape" | tr A-Z a-z).$compiler-$set-O$level"
     done

@@ -124,6 +124,28 @@ APART void play(u8 id) { if (setting) driver_fx_ex(id, -1, 0, -1); }
 #elif defined SHAPE_DIRECT_SIMPLE
 #define play driver_fx
 
+#elif defined SHAPE_POINTERS
+/* The rows lie in reverse, so that they are no table themselves. */
+#define REVERSED(n) [COUNT - 1 - __COUNTER__] = BANK_LAST(n)
+#define POINTER(n) &rows[2 * COUNT - 1 - __COUNTER__],
+const struct narrow rows[COUNT] = {ROWS(REVERSED)};
+TABLE const struct narrow *const table[] = {ROWS(POINTER)};
+APART void play(u32 id) {
+    const struct narrow *row = table[id];
+    if (row) driver_volume(driver_fx_ex(row->bank, -1, row->priority, -1), row->volume);
+}
+
+#elif defined SHAPE_SWITCH
+#define CALLING(n) case __COUNTER__: driver_fx_ex(n, -1, PRIORITY(n), -1); break;
+APART void play(u8 id) { if (setting) switch (id) { ROWS(CALLING) } }
+
+#elif defined SHAPE_CHOOSER
+/* The cases count their uses, which keeps a compiler from making an array of them. */
+#define RETURNING(n) case __COUNTER__: voices[n & 7] = n; return n;
+APART int choose(int id) { switch (id) { ROWS(RETURNING) } return 0; }
+APART void start(int number) { if (number) driver_fx_ex(number, -1, 0, -1); }
+APART void play(int id) { start(choose(id)); }
+
 #elif defined SHAPE_COMPUTED
 /* Neither a table nor direct. */
 APART void play(int id) { driver_fx_ex(id * setting ^ 5, -1, 0, -1); }

@@ -1,0 +1,1 @@
+//! GSF sets: songs with the code that plays them, for other players.
