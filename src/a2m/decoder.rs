@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::footer::Footers;
+use super::level::Footers;
 use super::labels::LabelRun;
-use super::script_search::FoundScripts;
+use super::dialogue::FoundScripts;
 use super::{Basis, Reading, Settings};
 use crate::error::{Error, Result};
 use crate::image::{Address, Image, Record};
@@ -37,7 +37,7 @@ impl Decoder {
     }
 
     /// The settings in use.
-    pub fn settings(&self) -> &Settings {
+    pub(crate) fn settings(&self) -> &Settings {
         &self.settings
     }
 
@@ -47,7 +47,7 @@ impl Decoder {
     }
 
     /// Fails with the reason unless [`Self::is_engine`].
-    pub fn require_engine(&self) -> Result<()> {
+    pub(crate) fn require_engine(&self) -> Result<()> {
         let reason = match self.settings.engine {
             _ if self.is_engine() => return Ok(()),
             Some(_) => "its profile says so",

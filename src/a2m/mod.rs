@@ -13,54 +13,37 @@
 //! # Ok::<(), gaxdeck::Error>(())
 //! ```
 
-mod action;
-mod collision;
 mod decoder;
+mod dialogue;
 mod fields;
-mod fixed;
-mod footer;
-mod glyphs;
-mod keyframe;
 mod labels;
-mod legend;
 mod level;
-mod object;
-mod object_search;
 mod palette;
-mod password;
 mod picture;
 mod readings;
 mod save;
 mod scan;
-mod script;
-mod script_search;
 mod settings;
 mod song_table;
 mod sprite;
 mod text;
-mod tilemap;
 
-pub use action::Action;
-pub use collision::{Collision, CollisionValue};
 pub use decoder::Decoder;
+pub use dialogue::{Action, Command, Script, Skip, Stride};
 pub use fields::Unknown;
-pub use fixed::Fixed;
-pub use glyphs::Glyphs;
-pub use keyframe::{Keyframe, SoundTrigger, Subsprite};
 pub use labels::{DebugMenu, Label};
-pub use level::{Layer, Level, LevelEntry, ObjectChunk};
-pub use object::{Animation, Object};
+pub use level::{
+    Collision, CollisionValue, Compression, Fixed, Layer, Level, LevelEntry, MetatileEntry, ObjectChunk,
+    Tilemap,
+};
 pub use palette::Palette;
-pub use password::{Password, PasswordForm};
 pub use picture::Picture;
 pub use readings::{Basis, Reading, Readings};
-pub use save::{Save, SaveHeader, SaveLayout, SaveSlot};
+pub use save::{Password, PasswordForm, Save, SaveHeader, SaveLayout, SaveSlot, SaveWrapper};
 pub use scan::Scan;
-pub use script::{Command, Script, Skip, Stride};
 pub use settings::{
     CollisionSource, LevelSource, ObjectSource, ScriptSource, Settings, TilemapSource,
 };
 pub use song_table::SongTable;
-pub use sprite::Sprite;
-pub use text::TextRecord;
-pub use tilemap::{Compression, MetatileEntry, Tilemap};
+pub use sprite::{Animation, Keyframe, Object, SoundTrigger, Sprite, Subsprite};
+pub use text::{Glyphs, TextRecord};

@@ -43,7 +43,7 @@ impl Palette {
     }
 
     /// A square of 16 pixels for each colour, 16 to a row.
-    pub fn picture(&self) -> Result<Picture> {
+    pub(crate) fn picture(&self) -> Result<Picture> {
         let count = self.bgr555.len().min(MAX_COLOURS.into()) as u32;
         let mut picture =
             Picture::new(count.min(ROW_LEN) * SWATCH_SIDE, count.div_ceil(ROW_LEN) * SWATCH_SIDE)?;

@@ -110,9 +110,9 @@ pub struct TilemapSource {
     pub palette: Option<Address>,
     /// The address of the metatiles, in place of the header's relative address.
     pub metatiles: Option<Address>,
-    /// Whether the metatiles have the absolute form, as a level's footer says.
-    #[serde(default)]
-    pub absolute: bool,
+    /// Whether the metatiles have the absolute form, as a level's footer says. Without this it is
+    /// found from the data.
+    pub absolute: Option<bool>,
 }
 
 /// Where a collision map and its tiles are. The map has no header, so its size must be given.

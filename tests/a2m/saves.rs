@@ -1,5 +1,7 @@
 //! Save headers, byte orders and slots.
 
+use std::io::Write;
+
 use gaxdeck::a2m::Save;
 use serde_json::json;
 
@@ -86,4 +88,80 @@ fn what_is_no_save_is_named() {
     for (file, cause) in [(&[0xFF; 512][..], "blank"), (&[0; 512], "no header"), (&[], "shorter")] {
         assert!(Save::parse(file, &settings("")).unwrap_err().to_string().contains(cause));
     }
+}
+
+fn counted(bytes: &[u8]) -> Vec<u8> {
+    [&(bytes.len() as u32).to_le_bytes(), bytes].concat()
+}
+
+fn rzip(file: &[u8]) -> Vec<u8> {
+    let mut packed = [&b"#RZIPv\x01#\0\0\x02\0"[..], &(file.len() as u64).to_le_bytes()].concat();
+    for chunk in file.chunks(0x20000) {
+        let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+        encoder.write_all(chunk).unwrap();
+        packed.extend(counted(&encoder.finish().unwrap()));
+    }
+    packed
+}
+
+/// One EEPROM as each emulator and device writes it.
+fn wrapped(chip: &[u8]) -> Vec<(&'static str, Vec<u8>)> {
+    let vba_next = [&[0xFF; 0x20000], chip, &[0xFF; 0x1E00]].concat();
+    let no_cash = [&b"NocashGbaBackupMediaSavDataFile\x1A"[..], &[0; 32], b"SRAM"].concat();
+    let mut runs: Vec<u8> =
+        chip.chunks(100).flat_map(|part| [&[part.len() as u8], part].concat()).collect();
+    runs.extend([0x85, 0xFF, 0x80, 0xFF, 0x00, 0x01, 0]);
+    let lengths = [runs.len() as u32, 773].map(u32::to_le_bytes).concat();
+    let shark_port = [
+        &counted(b"SharkPortSave")[..],
+        &[0, 0, 0x0F, 0],
+        &counted(b"a title"),
+        &counted(b"a date"),
+        &counted(b""),
+        &counted(&[&[7; 0x1C], chip].concat()),
+        &[1, 2, 3, 4],
+    ];
+    vec![
+        ("", [chip, &[0xFF; 0x7E00]].concat()),
+        ("", chip.repeat(16)),
+        ("rzip", rzip(chip)),
+        ("rzip vba-next", rzip(&vba_next)),
+        ("vba-next", vba_next),
+        ("no-cash-gba", [&no_cash[..], &[0; 4], &counted(chip)].concat()),
+        ("no-cash-gba", [&no_cash[..], &[1, 0, 0, 0], &lengths, &runs].concat()),
+        ("shark-port", shark_port.concat()),
+        ("game-shark-sp", [&b"ADVSAVEG"[..], &[0; 0x428], chip].concat()),
+    ]
+}
+
+#[test]
+fn a_save_reads_the_same_as_each_emulator_writes_it() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let read = |bytes: &[u8], line: &str| {
+        std::fs::write(&file, bytes).unwrap();
+        json_of(&mut command_on(file.path(), line))
+    };
+    let chip = std::fs::read(vector("games/reversed.sav")).unwrap();
+    for line in ["save --json", "save --json --game bkme"] {
+        let plain = read(&chip, line);
+        assert!(!items(&plain["slots"]).is_empty());
+        for (wrappers, bytes) in wrapped(&chip) {
+            let mut expected = plain.clone();
+            expected["wrappers"] = wrappers.split_whitespace().collect();
+            assert_eq!(read(&bytes, line), expected);
+        }
+    }
+}
+
+#[test]
+fn a_wrapper_that_is_cut_short_and_a_save_state_are_named() {
+    let chip = std::fs::read(vector("games/reversed.sav")).unwrap();
+    let cause = |file: &[u8]| Save::parse(file, &settings("")).unwrap_err().to_string();
+    for (wrappers, bytes) in wrapped(&chip) {
+        if !["", "vba-next"].contains(&wrappers) {
+            assert!(cause(&bytes[..bytes.len().min(100) - 9]).contains("cut short"), "{wrappers}");
+        }
+    }
+    assert!(cause(&rzip(&vec![0; 1 << 21])).contains("damaged"));
+    assert!(cause(&[&vec![1; 0x9000][..], &chip].concat()).contains("save state"));
 }

@@ -14,6 +14,15 @@ fn a2m(line: &str) -> String {
     format!("a2m {line} a.gba --profile a.toml")
 }
 
+#[test]
+fn a_compressed_save_unpacks_to_under_a_mib() {
+    let header = [&b"NocashGbaBackupMediaSavDataFile\x1A"[..], &[0; 32], b"SRAM\x01\0\0\0", &[0; 8]];
+    let runs = [0x80, 0xFF, 0xFF, 0xFF].repeat(200_000);
+    let trial = Trial::new();
+    trial.add("a.sav", [header.concat(), runs, vec![0]].concat());
+    trial.refuses("a2m save a.sav", "damaged");
+}
+
 fn text_record(number: usize, len: usize) -> Vec<u8> {
     let glyphs = vec![1 + (number % 90) as u8; len - 2];
     [&[1, 0, 1, 0, 0, 0, 0, 0], &glyphs[..], &[0xFF, 0xFE]].concat()

@@ -7,6 +7,7 @@ use crate::files::Overwrite;
 use crate::game::{Game, OpenOptions};
 use crate::{Address, Result};
 
+use super::place::parse_address;
 use crate::args::input::{self, Input};
 use crate::args::outcome::{Failure, Outcome};
 use crate::args::print;
@@ -43,7 +44,7 @@ pub(super) struct GameArgs {
     #[command(flatten)]
     pub(super) input: Input,
     /// The address that relative offsets count from [default: from the level footers]
-    #[arg(long, value_name = "ADDRESS")]
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     asset_base: Option<Address>,
     #[command(flatten)]
     readings: ReadingArgs,
@@ -117,7 +118,7 @@ pub(super) fn naming(game: &Game, outcome: Outcome) -> Outcome {
 #[derive(Debug, clap::Args)]
 pub(super) struct SongTableArgs {
     /// The address of slot 0 of the song table [default: found]
-    #[arg(long, value_name = "ADDRESS")]
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     song_table: Option<Address>,
     /// How many slots the song table has [default: up to its last song]
     #[arg(long, value_name = "N")]

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::args::{GameArgs, PictureArgs};
 use super::listing::{self, field};
 use super::palette::web_colour;
-use super::place::{self, Place};
+use super::place::{self, Place, parse_address};
 use super::refusal;
 use super::tilemap::{self, GraphicsArgs};
 use crate::args::outcome::{Failure, Outcome};
@@ -22,7 +22,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "PLACE")]
     at: Option<Place>,
     /// The address of the first stored collision tile
-    #[arg(long, value_name = "ADDRESS")]
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     tiles: Option<Address>,
     /// How many tiles are stored [default: as many as the map uses]
     #[arg(long, value_name = "N", value_parser = number::<u8>)]
@@ -45,7 +45,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "PLACE")]
     over: Option<Place>,
     /// The address of that tilemap's tiles
-    #[arg(long, value_name = "ADDRESS", requires = "over")]
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address, requires = "over")]
     over_tiles: Option<Address>,
     #[command(flatten)]
     graphics: GraphicsArgs,

@@ -1,11 +1,12 @@
 //! `gaxdeck a2m dialogue`.
 
-use crate::Result;
 use crate::a2m::{Action, Command, Script, Stride};
+
+use crate::{Address, Result};
 
 use super::args::GameArgs;
 use super::listing;
-use super::place::{self, Place};
+use super::place::{self, Place, parse_address};
 use crate::args::outcome::Outcome;
 use crate::args::print::Table;
 
@@ -19,6 +20,9 @@ pub(crate) struct Args {
     /// The length of a command: 6 to 64 bytes, listed-2 or listed-4 [default: found from the data]
     #[arg(long)]
     stride: Option<Stride>,
+    /// Show each line's words, counting from the text record at this address (`a2m text` lists them)
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
+    text: Option<Address>,
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
@@ -31,18 +35,34 @@ pub(super) fn run(args: &Args) -> Outcome {
             return Err(crate::Error::new(crate::ErrorKind::Unsupported, message).into());
         }
         let mut sources = place::chosen(args.at.as_ref(), decoder.scripts())?;
-        sources.iter_mut().for_each(|source| source.stride = args.stride.or(source.stride));
+        for source in &mut sources {
+            source.stride = args.stride.or(source.stride);
+        }
+        let records = match args.text {
+            Some(address) => decoder.text(address)?,
+            None => Vec::new(),
+        };
+        let decode = |source: &_| {
+            let mut script = decoder.script(source)?;
+            script.set_text(&records);
+            Ok(script)
+        };
         let key = args.game.json.then_some("scripts");
-        listing::list_all(game, key, &sources, |source| decoder.script(source), list)
+        listing::list_all(game, key, &sources, decode, |script| list(script, args.text.is_some()))
     })
 }
 
-fn list(script: &Script) -> Result<()> {
+fn list(script: &Script, shows_text: bool) -> Result<()> {
     listing::heading("Script", script.name.as_deref(), script.address)?;
     listing::list_readings(&script.readings)?;
     let mut table = Table::new(&["Address", ">Frame", ">Wait", "Type", "Command", "Parameters"]);
     for command in &script.commands {
         let (name, mut parameters) = describe(command)?;
+        if let Some(text) = &command.text {
+            parameters.push(format!("\"{text}\""));
+        } else if shows_text && command.action.line().is_some() {
+            parameters.push("(the bank has no such line)".into());
+        }
         parameters.extend(command.skipped.map(|reason| format!("(does not run: {reason})")));
         table.row([
             command.address.to_string(),

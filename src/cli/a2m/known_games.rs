@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::a2m::Settings;
 use crate::profile::Profile;
-use crate::{Image, Result};
+use crate::Result;
 
 use super::refusal;
 use crate::args::print::joined;

@@ -5,7 +5,7 @@ use crate::{Address, Result};
 
 use super::args::GameArgs;
 use super::listing::{self, field, unknown};
-use super::place::{self, Place};
+use super::place::{self, Place, parse_address};
 use crate::args::outcome::Outcome;
 use crate::args::print::{self, Table, joined};
 
@@ -17,7 +17,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "PLACE")]
     at: Option<Place>,
     /// Decode the object chunk at this address; with --at, as part of that level
-    #[arg(long, value_name = "ADDRESS", value_delimiter = ',')]
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address, value_delimiter = ',')]
     chunk: Vec<Address>,
 }
 

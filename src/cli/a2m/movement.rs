@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::args::GameArgs;
+use super::place::parse_address;
 use super::listing;
 use crate::args::outcome::Outcome;
 use crate::args::print::Table;
@@ -16,7 +17,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     game: GameArgs,
     /// The address of the first value
-    #[arg(long, value_name = "ADDRESS")]
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     at: Address,
     /// How many values to read
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]

@@ -8,21 +8,43 @@ use super::refusal;
 use crate::args::outcome::{Failure, Outcome};
 use crate::args::print::{counted, joined};
 
+/// No data lies below this on the bus, and no cartridge is longer, so anything less is an offset.
+const FIRST_BUS_ADDRESS: u32 = 0x0200_0000;
+
+/// A bus address or a file offset, in hex as debuggers and hex editors write it.
+pub(super) fn parse_address(text: &str) -> Result<Address> {
+    let lower = text.trim().to_ascii_lowercase();
+    let digits = lower.strip_prefix("0x").or(lower.strip_prefix('$')).or(lower.strip_suffix('h'));
+    match u32::from_str_radix(digits.unwrap_or(&lower), 16) {
+        Ok(offset @ ..FIRST_BUS_ADDRESS) => Ok(Address::CARTRIDGE + offset),
+        Ok(address) => Ok(Address(address)),
+        Err(_) => Err(refusal(format!(
+            "`{text}` is not an address like 0x08001f54, or a file offset like 1F54"
+        ))),
+    }
+}
+
 /// Something in a game, by its address or by the name that the profile or the scan gives it.
 #[derive(Debug, Clone)]
-pub(super) enum Place {
-    Address(Address),
-    Name(String),
+pub(super) struct Place {
+    text: String,
+    /// If the text can be read as one. A name such as `A01` comes first.
+    address: Option<Address>,
 }
 
 impl FromStr for Place {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match text.trim().get(..2) {
-            Some("0x" | "0X") => text.parse().map(Self::Address),
-            _ => Ok(Self::Name(text.into())),
-        }
+        let address = if text.trim().to_ascii_lowercase().starts_with("0x") {
+            Some(parse_address(text)?)
+        } else if text.contains(|c: char| c.is_ascii_digit()) {
+            parse_address(text).ok()
+        } else {
+            // `beach` is a name that is missing, and not offset 0xBEAC.
+            None
+        };
+        Ok(Self { text: text.into(), address })
     }
 }
 
@@ -61,20 +83,18 @@ sources!(ScriptSource "script", LevelSource "level", ObjectSource "object", Tile
 
 impl Place {
     pub(super) fn is_address(place: Option<&Self>) -> bool {
-        matches!(place, Some(Self::Address(_)))
+        place.is_some_and(|place| place.address.is_some())
     }
 
     /// The entry of `known` that is meant. An address need not be among them.
     pub(super) fn among<T: Source>(&self, known: &[T]) -> Result<T> {
-        match self {
-            Self::Address(address) => {
-                let found = known.iter().find(|source| source.address() == *address);
-                Ok(found.cloned().unwrap_or_else(|| T::at(*address)))
+        let named = known.iter().filter_map(|source| Some((source.name()?, source)));
+        match (by_name(T::NOUN, &self.text, named), self.address) {
+            (Err(_), Some(address)) => {
+                let found = known.iter().find(|source| source.address() == address);
+                Ok(found.cloned().unwrap_or_else(|| T::at(address)))
             }
-            Self::Name(name) => {
-                let named = known.iter().filter_map(|source| Some((source.name()?, source)));
-                by_name(T::NOUN, name, named).cloned()
-            }
+            (found, _) => found.cloned(),
         }
     }
 }

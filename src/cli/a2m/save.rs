@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::Result;
+use crate::{Result, files};
 use crate::a2m::Save;
 use serde::Serialize;
 
@@ -12,6 +12,8 @@ use super::listing::{self, field};
 use crate::args::input;
 use crate::args::outcome::{Failure, Outcome};
 use crate::args::print::{self, Table};
+
+const MAX_FILE_LEN: u64 = 1 << 20;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -50,7 +52,8 @@ pub(super) fn run(args: &Args) -> Outcome {
 fn read(args: &Args, path: &Path, chosen: Option<&KnownGame>) -> Result<Report> {
     let mut settings = chosen.map(|game| game.settings.clone()).unwrap_or_default();
     args.readings.apply(&mut settings)?;
-    let mut save = Save::open(path, &settings)?;
+    let file = files::read(path, MAX_FILE_LEN, "a save")?;
+    let mut save = Save::parse(&file, &settings).map_err(|error| error.in_file(path))?;
     if let Some(tag) = settings.tag.as_ref().filter(|&tag| *tag != save.tag) {
         print::warning(format_args!(
             "{}: its tag is {}, but this game's is {tag}",
@@ -78,6 +81,9 @@ fn list(Report { file, games, save }: &Report) -> Result<()> {
         "game",
         if games.is_empty() { "no known game has this tag".into() } else { games.join(" or ") },
     )?;
+    if !save.wrappers.is_empty() {
+        field("file", print::joined(&save.wrappers))?;
+    }
     field("byte order", if save.reversed { "each 8 bytes reversed" } else { "the game's own" })?;
     listing::list_readings(&save.readings)?;
     let mut table = Table::new(&["Header", "Checksum", "Bytes"]);

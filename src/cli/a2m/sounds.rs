@@ -120,7 +120,7 @@ fn perform(args: &Args, game: &Game, uses: &SoundUses, scene: &Scene) -> Outcome
         return Ok(write_sheet(args, game, &cue, path)?);
     }
     let name = scene.to_string();
-    let mut recording = Recording::new(cue, args.sound.options_for_cue()?);
+    let mut recording = Recording::new(cue, args.sound.options()?);
     recording.metadata.title.clone_from(&name);
     match &args.output {
         Some(path) => args.save.save_one(Named { name, recording }, path),
@@ -134,6 +134,7 @@ fn write_sheet(args: &Args, game: &Game, cue: &Cue, path: &Path) -> Result<()> {
     if to_stdout {
         return json.lines().try_for_each(print::line);
     }
+    crate::app::kinds::require(path, &["json"])?;
     files::write(path, json.as_bytes(), args.save.overwrite())?;
     print::note(format_args!(
         "Wrote {} ({})",

@@ -134,6 +134,7 @@ fn draw_all(
     if crate::cli::save::is_stdout(folder) {
         return Err(Failure::Usage("--all needs a folder as its --output".into()));
     }
+    crate::app::kinds::require(folder, &[])?;
     files::create_folder(folder)?;
     let mut names = FileNames::default();
     let mut draw_one = |source: &ObjectSource| {

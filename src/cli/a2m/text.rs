@@ -5,6 +5,7 @@ use crate::{Address, Result};
 use serde_json::json;
 
 use super::args::GameArgs;
+use super::place::parse_address;
 use super::listing;
 use crate::args::outcome::Outcome;
 use crate::args::print::{self, counted, joined};
@@ -14,7 +15,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     game: GameArgs,
     /// List the bank from the record at this address [default: every bank found]
-    #[arg(long, value_name = "ADDRESS")]
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     at: Option<Address>,
     /// List only the records that contain this, in any case
     #[arg(long, value_name = "TEXT")]

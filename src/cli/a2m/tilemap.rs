@@ -1,12 +1,14 @@
 //! `gaxdeck a2m tilemap`.
 
+use clap::builder::BoolishValueParser;
+
 use crate::a2m::{Decoder, MetatileEntry, Picture, Tilemap, TilemapSource};
 use crate::{Address, Result};
 
 use super::args::{GameArgs, PictureArgs};
 use super::listing::{self, field};
 use super::palette;
-use super::place::{self, Place};
+use super::place::{self, Place, parse_address};
 use super::refusal;
 use crate::args::outcome::Outcome;
 use crate::args::print;
@@ -19,7 +21,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "PLACE")]
     at: Option<Place>,
     /// The address of tile 0, which drawing needs
-    #[arg(long, value_name = "ADDRESS")]
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     tiles: Option<Address>,
     #[command(flatten)]
     graphics: GraphicsArgs,
@@ -34,11 +36,12 @@ pub(super) struct GraphicsArgs {
     #[arg(long, value_name = "PLACE")]
     palette: Option<Place>,
     /// The address of its metatiles [default: the header's relative address]
-    #[arg(long, value_name = "ADDRESS")]
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     metatiles: Option<Address>,
-    /// Its metatiles have the absolute form
-    #[arg(long)]
-    absolute: bool,
+    /// Its metatiles have the absolute form, or with =no the normal one [default: found from the data]
+    #[arg(long, value_name = "YES|NO", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "yes", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    absolute: Option<bool>,
     /// Take the form of its metatiles from this level's footer
     #[arg(long, value_name = "PLACE", conflicts_with = "absolute")]
     level: Option<Place>,
@@ -54,9 +57,10 @@ impl GraphicsArgs {
         source.tiles = tiles.or(source.tiles);
         source.palette = palette::address_of(self.palette.as_ref(), decoder)?.or(source.palette);
         source.metatiles = self.metatiles.or(source.metatiles);
-        source.absolute |= self.absolute;
+        source.absolute = self.absolute.or(source.absolute);
         if let Some(level) = &self.level {
-            source.absolute = decoder.level(&level.among(&decoder.levels())?)?.absolute_tiles != 0;
+            let level = decoder.level(&level.among(&decoder.levels())?)?;
+            source.absolute = Some(level.absolute_tiles != 0);
         }
         Ok(())
     }
@@ -65,9 +69,9 @@ impl GraphicsArgs {
 pub(super) fn run(args: &Args) -> Outcome {
     args.game.with_decoder(Place::is_address(args.at.as_ref()), |game, decoder| {
         let mut sources = place::chosen(args.at.as_ref(), decoder.settings().tilemaps.clone())?;
-        sources
-            .iter_mut()
-            .try_for_each(|source| args.graphics.apply(source, args.tiles, decoder))?;
+        for source in &mut sources {
+            args.graphics.apply(source, args.tiles, decoder)?;
+        }
         let Some(path) = &args.picture.output else {
             let key = args.game.json.then_some("tilemaps");
             return listing::list_all(game, key, &sources, |source| decoder.tilemap(source), list);

@@ -43,7 +43,7 @@ pub struct Password {
 
 impl PasswordForm {
     /// Whether passwords can be checked and made, and not only their form checked.
-    pub fn has_algorithm(&self) -> bool {
+    pub(crate) fn has_algorithm(&self) -> bool {
         self.shuffle.is_some()
     }
 

@@ -1,7 +1,7 @@
 //! The key that is drawn below a collision chart.
 
-use super::picture::WHITE;
-use super::{CollisionValue, Picture};
+use crate::a2m::picture::WHITE;
+use crate::a2m::{CollisionValue, Picture};
 use crate::error::Result;
 
 /// The size of one dot of the lettering.

@@ -1,10 +1,15 @@
 //! Text records, and the search for banks of them.
 
+mod glyphs;
+
+pub use glyphs::Glyphs;
+
+
 use serde::Serialize;
 
-use super::decoder::{before, distance, expected, require_aligned};
-use super::glyphs::{Alphabet, END, SPACE, tokens};
-use super::{Decoder, Reading};
+use crate::a2m::decoder::{before, distance, expected, require_aligned};
+use glyphs::{Alphabet, END, SPACE, tokens};
+use crate::a2m::{Decoder, Reading};
 use crate::error::{Error, Result};
 use crate::image::{Address, Image, Record};
 
@@ -41,7 +46,7 @@ pub struct TextRecord {
     /// The text. `{00B3}` is a glyph with no known character, and `{FF10}` a control.
     pub text: String,
     /// The stored glyphs, with the end mark.
-    #[serde(serialize_with = "super::fields::hex")]
+    #[serde(serialize_with = "crate::a2m::fields::hex")]
     pub stream: Vec<u8>,
 }
 
@@ -171,7 +176,7 @@ impl Decoder {
     }
 
     /// The readings that all text rests on.
-    pub fn text_readings(&self) -> Vec<Reading> {
+    pub(crate) fn text_readings(&self) -> Vec<Reading> {
         let mut readings = Vec::new();
         self.alphabet(&mut readings);
         readings

@@ -1,15 +1,22 @@
 //! Dialogue scripts: their commands, which of them run, and when.
 
+mod action;
+mod search;
+
+pub use action::Action;
+pub(super) use search::FoundScripts;
+
+
 use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::action::parameter_len;
-use super::decoder::{expected, require_aligned};
-use super::readings::{SkippedWait, Word};
-use super::{Action, Basis, Decoder, Reading, ScriptSource};
+use action::parameter_len;
+use crate::a2m::decoder::{expected, require_aligned};
+use crate::a2m::readings::{SkippedWait, Word};
+use crate::a2m::{Basis, Decoder, Reading, ScriptSource, TextRecord};
 use crate::error::{Error, Result};
 use crate::image::{Address, Image};
 
@@ -154,12 +161,15 @@ pub struct Command {
     /// What it does.
     #[serde(flatten)]
     pub action: Action,
+    /// The words of its line, after [`Script::set_text`], if the bank has that line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
     /// Whether it runs.
     pub runs: bool,
     /// Why it does not.
     pub skipped: Option<Skip>,
     /// Its bytes from offset 5 on.
-    #[serde(serialize_with = "super::fields::hex")]
+    #[serde(serialize_with = "crate::a2m::fields::hex")]
     pub raw: Vec<u8>,
 }
 
@@ -177,6 +187,20 @@ pub struct Script {
     pub commands: Vec<Command>,
     /// What this result rests on.
     pub readings: Vec<Reading>,
+}
+
+impl Script {
+    /// Gives each command that shows a line its words. How the engine finds a line is unknown, so
+    /// this takes line 0 to be the first of `records`, line 1 the next, and so on.
+    pub fn set_text(&mut self, records: &[TextRecord]) {
+        for command in &mut self.commands {
+            let record = command.action.line().and_then(|line| records.get(usize::from(line)));
+            command.text = record.map(|record| record.text.clone());
+        }
+        if let Some(first) = records.first() {
+            self.readings.push(Reading::new("line-0", first.address, Basis::Given));
+        }
+    }
 }
 
 /// The fields that every command starts with.
@@ -249,7 +273,7 @@ pub(super) fn detect_stride(image: &Image, address: Address) -> Option<Stride> {
 
 impl Decoder {
     /// Decodes a dialogue script. Without a given stride, it is found from the script's own
-    /// commands, or for one of [`Scan::irregular_scripts`](super::Scan) from the other scripts.
+    /// commands, or for one of [`Scan::irregular_scripts`](crate::a2m::Scan) from the other scripts.
     pub fn script(&self, source: &ScriptSource) -> Result<Script> {
         /// More commands in a row without the magic byte mean a wrong address or stride.
         const MAX_IGNORED_RUN: usize = 8;
@@ -318,6 +342,7 @@ fn run(image: &Image, heads: &[Head], stride: Stride, waits: SkippedWait) -> Vec
             magic,
             kind,
             action,
+            text: None,
             runs: skipped.is_none(),
             skipped,
             raw,

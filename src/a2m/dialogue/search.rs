@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::decoder::{MAX_FINDS, before};
-use super::script::{HEAD_LEN, Head, MAX_COMMANDS, detect_stride};
-use super::{Action, Settings, Stride};
+use crate::a2m::decoder::{MAX_FINDS, before};
+use super::{HEAD_LEN, Head, MAX_COMMANDS, detect_stride};
+use crate::a2m::{Action, Settings, Stride};
 use crate::image::{Address, Image};
 
 /// Bytes 2 to 4 of an end command that runs: no skip, the magic byte, the type.
@@ -20,15 +20,15 @@ const MAX_IGNORED_RUN: usize = 2;
 const CONVINCING_LEN: usize = 3;
 
 #[derive(Debug, Default)]
-pub(super) struct FoundScripts {
+pub(in crate::a2m) struct FoundScripts {
     /// Those whose stride can be told from their own commands.
-    pub(super) regular: BTreeMap<Address, Stride>,
+    pub(in crate::a2m) regular: BTreeMap<Address, Stride>,
     /// Those with ignored commands, which need the stride of the others.
-    pub(super) irregular: BTreeMap<Address, Stride>,
+    pub(in crate::a2m) irregular: BTreeMap<Address, Stride>,
 }
 
 impl FoundScripts {
-    pub(super) fn find(image: &Image, settings: &Settings) -> Self {
+    pub(in crate::a2m) fn find(image: &Image, settings: &Settings) -> Self {
         let mut found = Self::default();
         if settings.dialogue == Some(false) {
             return found;

@@ -1,15 +1,19 @@
 //! Save files: their headers, checksums and slots.
 
-use std::path::Path;
+mod password;
+mod wrapper;
+
+pub use password::{Password, PasswordForm};
+pub use wrapper::SaveWrapper;
+
 
 use serde::{Deserialize, Serialize};
 
-use super::labels::is_tag;
-use super::readings::{SaveOrder, TagOffset, Topic};
-use super::{Basis, Reading, Settings};
+use crate::a2m::labels::is_tag;
+use crate::a2m::readings::{SaveOrder, TagOffset, Topic};
+use crate::a2m::{Basis, Reading, Settings};
 use crate::error::{Error, Result};
 
-const MAX_FILE_LEN: u64 = 1 << 20;
 const HEADER_LEN: usize = 16;
 const EEPROM_LEN: usize = 512;
 const ERASED: u8 = 0xFF;
@@ -31,6 +35,9 @@ pub struct SaveLayout {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Save {
+    /// What the file has around the save chip's contents, outermost first. Offsets count from the
+    /// start of those contents.
+    pub wrappers: Vec<SaveWrapper>,
     /// Whether the file has each group of 8 bytes reversed, as an emulator writes an EEPROM.
     pub reversed: bool,
     /// The signature in the first header.
@@ -45,7 +52,7 @@ pub struct Save {
     pub slots: Vec<SaveSlot>,
     /// What this result rests on.
     pub readings: Vec<Reading>,
-    /// The whole file in the game's order.
+    /// The whole chip in the game's order.
     #[serde(skip)]
     record: Vec<u8>,
 }
@@ -57,7 +64,7 @@ pub struct SaveHeader {
     /// Its offset in the save.
     pub offset: u32,
     /// Its bytes in the game's order. Only the checksum and the tag have a known meaning.
-    #[serde(serialize_with = "super::fields::hex")]
+    #[serde(serialize_with = "crate::a2m::fields::hex")]
     pub header: Vec<u8>,
     /// The checksum that it holds.
     pub stored_checksum: u16,
@@ -76,7 +83,7 @@ pub struct SaveSlot {
     /// Whether it has never been written.
     pub erased: bool,
     /// Its bytes in the game's order, with its header if it has one.
-    #[serde(serialize_with = "super::fields::hex")]
+    #[serde(serialize_with = "crate::a2m::fields::hex")]
     pub bytes: Vec<u8>,
 }
 
@@ -97,19 +104,13 @@ impl SaveHeader {
 }
 
 impl Save {
-    /// Reads a save file, as [`Self::parse`] does its bytes.
-    pub fn open(path: impl AsRef<Path>, settings: &Settings) -> Result<Self> {
-        let path = path.as_ref();
-        let file = crate::files::read(path, MAX_FILE_LEN, "a save")?;
-        Self::parse(&file, settings).map_err(|error| error.in_file(path))
-    }
-
     /// Tries both byte orders and each tag position, and keeps the one with the most valid headers.
     pub fn parse(file: &[u8], settings: &Settings) -> Result<Self> {
+        let (chip, wrappers) = wrapper::unwrap(file)?;
         let choices = &settings.readings;
         let mut attempts = Vec::new();
         for order in choices.candidates::<SaveOrder>() {
-            let record = in_order(file, order);
+            let record = in_order(&chip, order);
             for place in choices.candidates::<TagOffset>() {
                 attempts.push((order, place, headers(&record, place)));
             }
@@ -121,12 +122,20 @@ impl Save {
         };
         let best = attempts.into_iter().rev().max_by_key(|(_, _, headers)| merit(headers));
         let (order, place, headers) =
-            best.filter(|best| !best.2.is_empty()).ok_or_else(|| no_header(file))?;
+            best.filter(|best| !best.2.is_empty()).ok_or_else(|| no_header(&chip))?;
+        if headers[0].offset as usize >= EEPROM_LEN {
+            return Err(Error::unsupported(format!(
+                "the first tag is at {:#x}, but a save has one in its first {EEPROM_LEN} bytes: \
+                 this may be a save state or a ROM, and not the game's own save",
+                headers[0].offset
+            )));
+        }
         let mut readings = vec![choices.settled(order), choices.settled(place)];
         if choices.chosen::<TagOffset>().is_none() && merit(&headers) == (0, Some(false)) {
             readings[1] = place.reading(Basis::Assumed);
         }
         let save = Self {
+            wrappers,
             reversed: order == SaveOrder::Reversed,
             tag: String::from_utf8_lossy(&headers[0].header[offset_of(place)..][..4]).into(),
             tag_offset: offset_of(place) as u8,
@@ -134,14 +143,14 @@ impl Save {
             slot_stride: None,
             slots: Vec::new(),
             readings,
-            record: in_order(file, order),
+            record: in_order(&chip, order),
         };
         Ok(save.with_layout(settings.save.unwrap_or_default()))
     }
 
     /// Divides it into slots afresh, for when its tag has told the game.
     #[must_use]
-    pub fn with_layout(mut self, mut layout: SaveLayout) -> Self {
+    pub(crate) fn with_layout(mut self, mut layout: SaveLayout) -> Self {
         const TOPIC: &str = "slot-stride";
         layout.stride = layout.stride.filter(|&stride| stride > 0);
         let gaps = self.headers.windows(2).map(|pair| pair[1].offset.abs_diff(pair[0].offset));
@@ -154,8 +163,8 @@ impl Save {
     }
 }
 
-fn in_order(file: &[u8], order: SaveOrder) -> Vec<u8> {
-    let mut record = file.to_vec();
+fn in_order(chip: &[u8], order: SaveOrder) -> Vec<u8> {
+    let mut record = chip.to_vec();
     if order == SaveOrder::Reversed {
         record.chunks_exact_mut(8).for_each(<[u8]>::reverse);
     }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::fields::hex_keys;
-use super::readings::GlyphSet;
+use crate::a2m::fields::hex_keys;
+use crate::a2m::readings::GlyphSet;
 use crate::error::{Error, Result};
 
 const CONTROL: u16 = 0xFF00;

@@ -1,10 +1,18 @@
 //! Objects and their animations.
 
+mod draw;
+mod keyframe;
+mod search;
+
+pub use draw::Sprite;
+pub use keyframe::{Keyframe, SoundTrigger, Subsprite};
+
+
 use serde::Serialize;
 
-use super::decoder::{expected, require_aligned};
-use super::readings::{KeyframeBase, KeyframeStart, NegativeSpeed};
-use super::{Decoder, Keyframe, ObjectSource, Reading, Unknown};
+use crate::a2m::decoder::{expected, require_aligned};
+use crate::a2m::readings::{KeyframeBase, KeyframeStart, NegativeSpeed};
+use crate::a2m::{Decoder, ObjectSource, Reading, Unknown};
 use crate::error::{Error, Result};
 use crate::image::{Address, Image, Record};
 

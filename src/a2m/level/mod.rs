@@ -1,10 +1,23 @@
 //! A level's fields, layer settings, entries and object chunks.
 
+mod collision;
+mod footer;
+mod legend;
+mod metatile_form;
+mod movement;
+mod tilemap;
+
+pub use collision::{Collision, CollisionValue};
+pub(super) use footer::Footers;
+pub use movement::Fixed;
+pub use tilemap::{Compression, MetatileEntry, Tilemap};
+
+
 use serde::Serialize;
 
-use super::decoder::{distance, require_aligned};
-use super::readings::FooterLayout;
-use super::{Basis, Decoder, LevelSource, Reading, Unknown};
+use crate::a2m::decoder::{distance, require_aligned};
+use crate::a2m::readings::FooterLayout;
+use crate::a2m::{Basis, Decoder, LevelSource, Reading, Unknown};
 use crate::error::Result;
 use crate::image::{Address, Record};
 

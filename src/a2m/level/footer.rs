@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::decoder::{MAX_FINDS, before, expected, require_aligned};
-use super::labels::in_name;
-use super::readings::FooterLayout;
-use super::{Decoder, Settings};
+use crate::a2m::decoder::{MAX_FINDS, before, expected, require_aligned};
+use crate::a2m::labels::in_name;
+use crate::a2m::readings::FooterLayout;
+use crate::a2m::{Decoder, Settings};
 use crate::error::Result;
 use crate::image::{Address, Image, Record};
 
@@ -84,16 +84,16 @@ impl Footer {
 
 /// The footers that agree on one asset base and one layout.
 #[derive(Debug)]
-pub(super) struct Footers {
-    pub(super) asset_base: Address,
-    pub(super) layout: FooterLayout,
+pub(in crate::a2m) struct Footers {
+    pub(in crate::a2m) asset_base: Address,
+    pub(in crate::a2m) layout: FooterLayout,
     /// The name in each footer, by its address.
-    pub(super) names: BTreeMap<Address, String>,
+    pub(in crate::a2m) names: BTreeMap<Address, String>,
 }
 
 impl Footers {
     /// The largest group. Ties go to the recommended layout.
-    pub(super) fn find(image: &Image, settings: &Settings) -> Option<Self> {
+    pub(in crate::a2m) fn find(image: &Image, settings: &Settings) -> Option<Self> {
         let layouts = settings.readings.candidates::<FooterLayout>();
         let mut groups = BTreeMap::<_, (bool, Vec<_>)>::new();
         // A name is ASCII and not empty.

@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use super::picture::{Colours, TileStyle, check_size, tile_len, write_animation};
-use super::{
+use crate::a2m::picture::{Colours, TileStyle, check_size, tile_len, write_animation};
+use crate::a2m::{
     Animation, Basis, Decoder, Keyframe, Object, ObjectSource, Picture, Reading, Subsprite,
 };
 use crate::error::{Error, Result};

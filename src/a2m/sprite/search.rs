@@ -1,9 +1,9 @@
 //! The search for objects, which looks for animation lists that lead back to keyframes.
 
-use super::decoder::{MAX_FINDS, before, distance};
-use super::object::{ENTRY_LEN, HEADER_LEN, Route};
-use super::readings::NegativeSpeed;
-use super::{Decoder, Keyframe, ObjectSource};
+use crate::a2m::decoder::{MAX_FINDS, before, distance};
+use super::{ENTRY_LEN, HEADER_LEN, Route};
+use crate::a2m::readings::NegativeSpeed;
+use crate::a2m::{Decoder, Keyframe, ObjectSource};
 use crate::image::{Address, Image};
 
 /// How far before its header an object's keyframes may lie.
@@ -11,7 +11,7 @@ const MAX_KEYFRAME_DISTANCE: u32 = 1 << 20;
 
 impl Decoder {
     /// Headers whose entries mostly lead back to regular keyframes, the first entry among them.
-    pub(super) fn find_objects(&self) -> Vec<ObjectSource> {
+    pub(in crate::a2m) fn find_objects(&self) -> Vec<ObjectSource> {
         let (routes, mut keyframes) = (self.routes(), RegularKeyframes::new(self));
         let mut searched_to = Address(0);
         let found = self.image.words_where(may_be_offset).filter_map(|(entry, offset)| {

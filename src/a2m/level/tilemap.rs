@@ -2,14 +2,16 @@
 
 use serde::Serialize;
 
-use super::decoder::{expected, require_aligned};
-use super::picture::{TileStyle, tile_len};
-use super::readings::{EntryLayout, MetatileUnit, TilemapHeader};
-use super::{Basis, Decoder, Picture, Reading, TilemapSource, Unknown};
+use super::metatile_form;
+use crate::a2m::decoder::{expected, require_aligned};
+use crate::a2m::picture::{TileStyle, tile_len};
+use crate::a2m::readings::{EntryLayout, MetatileUnit, TilemapHeader};
+use crate::a2m::{Basis, Decoder, Picture, Reading, TilemapSource, Unknown};
 use crate::error::{Error, Result};
 use crate::image::{Address, Record};
 
 const WHAT: &str = "a tilemap header";
+const ABSOLUTE: &str = "absolute";
 const SHORT_LEN: usize = 0x14;
 const MAX_CELLS: u32 = 1 << 20;
 const MAX_METATILE_TILES: u8 = 31;
@@ -75,7 +77,7 @@ pub struct Tilemap {
 #[non_exhaustive]
 pub struct Compression {
     /// The first three bytes.
-    #[serde(serialize_with = "super::fields::hex")]
+    #[serde(serialize_with = "crate::a2m::fields::hex")]
     pub unknown_bytes: Vec<u8>,
     /// How many commands follow.
     pub command_count: u8,
@@ -97,6 +99,15 @@ pub struct MetatileEntry {
     pub palette_row: u8,
     /// The entry as stored, with any reserved bits.
     pub raw: u32,
+}
+
+impl Tilemap {
+    /// How many entries the metatiles have, up to the highest metatile that a cell uses.
+    fn entry_count(&self) -> u32 {
+        let [across, down] = self.metatile_size_in_tiles.map(u32::from);
+        let used = self.cells.iter().flatten().max().map_or(0, |&cell| u32::from(cell) + 1);
+        used * across * down
+    }
 }
 
 impl MetatileEntry {
@@ -143,17 +154,30 @@ impl Decoder {
         map.metatiles_address =
             source.metatiles.or_else(|| Some(self.asset_base()? + map.relative_address));
         if let Some(address) = map.metatiles_address {
-            let basis = |given| if given { Basis::Given } else { Basis::Assumed };
-            map.readings.push(Reading::new(
-                "metatiles",
-                address,
-                basis(source.metatiles.is_some()),
-            ));
-            map.readings.push(Reading::new("absolute", source.absolute, basis(source.absolute)));
+            let basis = if source.metatiles.is_some() { Basis::Given } else { Basis::Assumed };
+            map.readings.push(Reading::new("metatiles", address, basis));
+            let (absolute, basis) = self.metatile_form(&map, address, source.absolute);
+            map.absolute = absolute;
+            map.readings.push(Reading::new(ABSOLUTE, absolute, basis));
             let layout = self.settings.readings.take(&mut map.readings);
             map.metatiles = self.metatiles(&map, address, layout)?;
         }
         Ok(map)
+    }
+
+    /// Whether the metatiles at `address` are absolute, and on what that rests.
+    fn metatile_form(&self, map: &Tilemap, address: Address, given: Option<bool>) -> (bool, Basis) {
+        if let Some(absolute) = given {
+            return (absolute, Basis::Given);
+        }
+        match metatile_form::is_absolute(&self.image, address, map.entry_count() as usize) {
+            Some(absolute) => (absolute, Basis::Detected),
+            None => (false, Basis::Assumed),
+        }
+    }
+
+    fn has_absolute_levels(&self) -> bool {
+        self.levels().iter().any(|level| self.level(level).is_ok_and(|it| it.absolute_tiles != 0))
     }
 
     /// Draws a tilemap. Pixel value 0 stays transparent.
@@ -184,6 +208,14 @@ impl Decoder {
             let message =
                 "this tilemap is compressed and not decodable: the compression is unknown";
             return Err(Error::unsupported(message));
+        }
+        let is_form_open =
+            map.readings.iter().any(|it| it.topic == ABSOLUTE && it.basis == Basis::Assumed);
+        if is_form_open && self.has_absolute_levels() {
+            return Err(Error::request(
+                "these metatiles make sense both as absolute and as normal ones, and the game \
+                 has absolute ones: say which they are, or name their level",
+            ));
         }
         let lacks =
             |what| Error::request(format!("drawing this tilemap needs the address of {what}"));
@@ -239,7 +271,7 @@ impl Decoder {
             compressed: header.u8(0) & COMPRESSION_BITS != 0,
             compression: None,
             cells: Vec::new(),
-            absolute: source.absolute,
+            absolute: source.absolute == Some(true),
             metatiles_address: None,
             metatiles: Vec::new(),
             readings: vec![readings.settled(form), readings.settled(unit)],
@@ -275,8 +307,8 @@ impl Decoder {
         layout: EntryLayout,
     ) -> Result<Vec<Vec<MetatileEntry>>> {
         let [across, down] = map.metatile_size_in_tiles.map(u32::from);
-        let used = map.cells.iter().flatten().max().map_or(0, |&cell| u32::from(cell) + 1);
-        let (count, what) = (used * across * down, format!("{used} metatiles"));
+        let count = map.entry_count();
+        let what = format!("{} metatiles", count / (across * down));
         require_aligned(&what, address, 2)?;
         let entries = if map.absolute {
             self.array(address, count, &what, |entry| MetatileEntry::absolute(entry, layout))?

@@ -1,7 +1,7 @@
 //! Positions and speeds in 16.16 fixed point.
 
-use super::Decoder;
-use super::decoder::require_aligned;
+use crate::a2m::Decoder;
+use crate::a2m::decoder::require_aligned;
 use crate::error::Result;
 use crate::image::{Address, Record};
 

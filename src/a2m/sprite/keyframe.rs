@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::Unknown;
-use super::readings::NegativeSpeed;
+use crate::a2m::Unknown;
+use crate::a2m::readings::NegativeSpeed;
 use crate::image::{Address, Image, Record};
 
 const HEAD_LEN: usize = 0x16;

@@ -26,7 +26,7 @@ macro_rules! actions {
 
         impl Action {
             /// How many bytes its known parameters take.
-            pub fn parameter_len(self) -> usize {
+            pub(crate) fn parameter_len(self) -> usize {
                 match self {
                     $(Self::$action { .. } => parameter_len($kind).unwrap_or(0),)+
                     Self::Unknown {} => 0,
@@ -142,5 +142,15 @@ actions! {
     0x14 "play_music" PlayMusic {
         /// Its slot in the song table.
         song: u8
+    }
+}
+
+impl Action {
+    /// The number of the line that it shows, if it shows one.
+    pub(crate) fn line(self) -> Option<u8> {
+        match self {
+            Self::ShowText { line, .. } | Self::ShowTextBox { line, .. } => Some(line),
+            _ => None,
+        }
     }
 }
