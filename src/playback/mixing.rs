@@ -9,12 +9,14 @@ use ringbuf::{HeapCons, HeapProd};
 
 use super::Stereo;
 use super::deck::{Deck, Loop};
+use super::device::USUAL_RATE;
 use super::lead::Lead;
 use super::score::Successor;
 use super::shared::{Shared, ask_for_priority};
 use super::smoother::Smoother;
 use super::snapshot::{Camera, Serial};
 use crate::engine::Call;
+use crate::mixer::Limiter;
 
 /// The stream is stopped after this many seconds of silence have been heard.
 const IDLE_SECONDS: u64 = 1;
@@ -93,6 +95,8 @@ pub(super) struct Mixing {
     muted_channels: Option<u32>,
     lead: Lead,
     smoother: Smoother,
+    /// For a volume above 1, and for an audition on top of loud music.
+    limiter: Limiter<2>,
     /// Of the next sample to be mixed.
     time: u64,
     /// When the stream may stop, unless there is more to play.
@@ -112,6 +116,8 @@ impl Mixing {
             muted_channels: None,
             lead: Lead::default(),
             smoother: Smoother::new(),
+            // At another rate it is only quicker or slower, so one does for every stream.
+            limiter: Limiter::new(USUAL_RATE, BLOCK_SAMPLES, 1.0),
             time: 0,
             idle_from: 0,
             has_changed: false,
@@ -284,9 +290,11 @@ impl Mixing {
         if has_audition && let Some(audition) = &mut self.audition {
             audition.add_to(block, self.time, &mut self.rings.camera);
         }
-        for sample in block.iter_mut() {
-            *sample = self.smoother.apply(*sample);
+        let [left, right] = &mut [[0.0; BLOCK_SAMPLES]; 2];
+        for (index, &sample) in block.iter().enumerate() {
+            [left[index], right[index]] = self.smoother.apply(sample);
         }
+        self.limiter.run([&left[..count], &right[..count]], None, block.as_flattened_mut());
         self.rings.samples.push_slice(block);
         self.time += count as u64;
     }

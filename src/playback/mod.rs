@@ -16,8 +16,8 @@
 //! priority, and do without it quietly. With a PulseAudio or PipeWire server the stream's thread
 //! stands in for a callback, and so also reads and writes the server's socket.
 //!
-//! There is one exception: a [`Call`](crate::engine::Call) that starts another song or a jingle
-//! allocates that song's channels, whether a cue or the caller makes it.
+//! There are two exceptions. A [`Call`](crate::engine::Call) that starts another song or a jingle
+//! allocates that song's channels, and a cartridge's code that fails allocates its message.
 
 mod deck;
 mod device;

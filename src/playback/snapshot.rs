@@ -8,6 +8,7 @@ use ringbuf::{HeapCons, HeapProd, HeapRb};
 
 use super::deck::Deck;
 use crate::engine::{Position, VoiceStatus};
+use crate::error::Error;
 use crate::gax::{MixRate, Song};
 
 /// A second and more of music and audition, which covers the longest lead.
@@ -33,6 +34,8 @@ pub struct Snapshot {
     pub sample_rate: u32,
     /// Whether the music has played to its end.
     pub finished: bool,
+    /// Why it has ended early, as [`Renderer::fault`](crate::render::Renderer::fault) says.
+    pub fault: Option<Error>,
 }
 
 /// One voice of a [`Snapshot`].
@@ -66,6 +69,7 @@ impl Snapshot {
             samples: Vec::new(),
             sample_rate: renderer.sample_rate(),
             finished: deck.is_finished(),
+            fault: renderer.fault().cloned(),
         }
     }
 }

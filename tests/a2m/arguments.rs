@@ -51,7 +51,7 @@ fn metatiles_that_make_sense_either_way_are_not_drawn_unasked() {
 fn dialogue_shows_the_words_of_the_bank_that_is_named() {
     let game = Game::new("moon-llama");
     let bank = game.json("text --at 0x08043774");
-    let line = "dialogue --at 0x080435a8 --text 0x08043774";
+    let line = "dialogue --at 0x08043650 --text 0x08043774";
     let script = game.json(line);
     let commands = items(&script["scripts"][0]["commands"]);
     let spoken: Vec<_> = commands.iter().filter(|it| it["params"]["line"].is_u64()).collect();

@@ -15,6 +15,7 @@ mod desktop;
 mod devices;
 mod jobs;
 mod player;
+mod songs;
 
 use session::{Desk, Session, Size};
 

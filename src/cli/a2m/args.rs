@@ -8,7 +8,7 @@ use crate::game::{Game, OpenOptions};
 use crate::{Address, Result};
 
 use super::place::parse_address;
-use crate::args::input::{self, Input};
+use crate::args::input::Input;
 use crate::args::outcome::{Failure, Outcome};
 use crate::args::print;
 use crate::cli::png;
@@ -54,13 +54,6 @@ pub(super) struct GameArgs {
 }
 
 impl GameArgs {
-    /// The engine's data can be read whether or not any music is found.
-    pub(super) fn options(&self) -> OpenOptions {
-        let mut options = self.input.how.options();
-        options.allow_silent = true;
-        options
-    }
-
     /// The profile's settings, under the flags.
     pub(super) fn settings(&self, game: &Game) -> Result<Settings> {
         let mut settings = game.profile().a2m().clone();
@@ -70,7 +63,7 @@ impl GameArgs {
     }
 
     pub(super) fn open_game(&self) -> Result<Game> {
-        Game::open(&self.input.file, &self.options()).inspect(input::print_warnings)
+        self.input.open_with(allow_silent)
     }
 
     /// Opens the game and does `work`, whose errors then name the file. A game that is not A2M's is
@@ -104,6 +97,11 @@ impl GameArgs {
         };
         naming(&game, outcome)
     }
+}
+
+/// The engine's data can be read whether or not any music is found.
+pub(super) fn allow_silent(options: &mut OpenOptions) {
+    options.allow_silent = true;
 }
 
 /// Puts the game's file in an error that names none.

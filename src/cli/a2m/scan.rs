@@ -5,9 +5,8 @@ use crate::game::Game;
 use crate::{Address, Result};
 use serde::Serialize;
 
-use super::args::{GameArgs, SongTableArgs, naming};
+use super::args::{GameArgs, SongTableArgs, allow_silent, naming};
 use super::listing::{self, field, or_dash};
-use crate::args::input;
 use crate::args::outcome::Outcome;
 use crate::args::print::{self, Table, counted, joined};
 
@@ -26,8 +25,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let games = Game::open_all(&args.game.input.file, &args.game.options())?;
-    input::each_game(games, |game| naming(&game, scan(args, &game)))
+    args.game.input.each_album_with(allow_silent, |album| naming(&album.game, scan(args, &album.game)))
 }
 
 fn scan(args: &Args, game: &Game) -> Outcome {
@@ -42,7 +40,7 @@ fn scan(args: &Args, game: &Game) -> Outcome {
     args.songs.apply(&mut settings);
     settings.stride = args.stride.or(settings.stride);
     let decoder = Decoder::new(game.image(), &settings);
-    let songs: Vec<_> = game.tracks().iter().map(|track| track.song.address).collect();
+    let songs: Vec<_> = game.songs().iter().map(|track| track.song.address).collect();
     let scan = decoder.scan(&songs)?;
     if let Err(reason) = decoder.require_engine() {
         print::note(reason.in_file(game.location()));

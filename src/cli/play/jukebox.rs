@@ -23,15 +23,28 @@ const REFRESH: Duration = Duration::from_millis(50);
 const START_REFRESH: Duration = Duration::from_millis(5);
 /// A seek may take this long to be heard, and meanwhile the next one starts from its goal.
 const SEEK_PATIENCE: Duration = Duration::from_millis(300);
+/// How long the first song waits for more files, so that a shuffle need not begin with the first.
+const SEARCH_PATIENCE: Duration = Duration::from_millis(700);
 const MAX_VOLUME: f64 = 2.0;
 
 pub(super) enum Event {
     Terminal(terminal::Event),
     Desktop(Request),
     /// More for the queue.
-    Found(Vec<Maker>),
+    Found(Vec<Maker>, Start),
     /// There will be no more.
     AllFound(Outcome),
+}
+
+/// Where to begin in a game's songs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Start {
+    /// At the end of the queue so far.
+    InTurn,
+    /// At this one, and on from there.
+    From(usize),
+    /// At this one alone. The others are there for the keys.
+    Only(usize),
 }
 
 /// Why a song has stopped playing.
@@ -43,11 +56,12 @@ enum Parting {
 }
 
 pub(super) struct Jukebox {
-    pub(super) queue: Queue,
+    queue: Queue,
     /// Whether the next song follows by itself, or only when asked for.
-    pub(super) goes_on: bool,
+    goes_on: bool,
     /// Whether [`Event::AllFound`] is yet to come.
-    pub(super) is_searching: bool,
+    is_searching: bool,
+    started_at: Instant,
     sender: Sender<Event>,
     events: Receiver<Event>,
     player: Player,
@@ -61,13 +75,16 @@ pub(super) struct Jukebox {
 }
 
 impl Jukebox {
-    pub(super) fn new(device: &DeviceArgs) -> Result<Self> {
+    pub(super) fn new(device: &DeviceArgs, is_shuffled: bool) -> Result<Self> {
         let options = device.options(&Settings::load()?);
         let (sender, events) = mpsc::channel();
+        let mut queue = Queue::default();
+        queue.set_shuffled(is_shuffled);
         Ok(Self {
-            queue: Queue::default(),
+            queue,
+            started_at: Instant::now(),
             goes_on: true,
-            is_searching: false,
+            is_searching: true,
             sender,
             events,
             player: Player::new(&options)?,
@@ -145,10 +162,16 @@ impl Jukebox {
     /// Waits for the device, and for the next song to be found. `false` if the user quits meanwhile.
     fn wait_until_ready(&mut self, has_keys: bool) -> Outcome<bool> {
         loop {
-            self.watch_output(has_keys)?;
-            let awaits_song = self.is_searching && self.queue.place() >= self.queue.len();
-            if self.output != Output::Opening && !awaits_song {
+            let has_song = self.queue.place() < self.queue.len();
+            if !has_song && !self.is_searching {
                 return Ok(true);
+            }
+            let awaits_more = self.is_searching && self.started_at.elapsed() < SEARCH_PATIENCE;
+            if has_song && !awaits_more {
+                self.watch_output(has_keys)?;
+                if self.output != Output::Opening {
+                    return Ok(true);
+                }
             }
             if let Break(Parting::Quit) = self.wait(START_REFRESH) {
                 return Ok(false);
@@ -192,6 +215,10 @@ impl Jukebox {
             let state = self.state();
             let Some(now) = self.player.now() else { return Ok(Parting::Finished) };
             if now.finished {
+                if let Some(fault) = &now.fault {
+                    print::failure(&fault.clone().in_file(caption));
+                    self.outcome = Err(Failure::Reported);
+                }
                 return Ok(Parting::Finished);
             }
             line::draw(now, &state, &label, if has_keys { keys::HINT } else { "" });
@@ -266,7 +293,14 @@ impl Jukebox {
             Event::Terminal(terminal::Event::Suspend(suspension)) => suspension.stop(),
             Event::Terminal(terminal::Event::Redraw) => {}
             Event::Terminal(terminal::Event::End) => return Break(Parting::Quit),
-            Event::Found(makers) => self.queue.extend(makers),
+            Event::Found(makers, start) => {
+                let first = self.queue.len();
+                self.queue.extend(makers);
+                if let Start::From(index) | Start::Only(index) = start {
+                    self.queue.start_with(first + index);
+                }
+                self.goes_on = !matches!(start, Start::Only(_));
+            }
             Event::AllFound(outcome) => {
                 self.is_searching = false;
                 if outcome.is_err() {

@@ -8,6 +8,10 @@ use crate::export::audio::Recording;
 /// Makes a recording when its turn comes, so that a collection need not be held in memory.
 pub(super) type Maker = Arc<dyn Fn() -> Result<Recording> + Send + Sync>;
 
+pub(super) fn ready(recording: Recording) -> Maker {
+    Arc::new(move || Ok(recording.clone()))
+}
+
 #[derive(Clone)]
 pub(super) struct Entry {
     /// Its place among the entries as they were given.
@@ -55,6 +59,16 @@ impl Queue {
     pub(super) fn go_to(&mut self, place: usize) {
         self.place = place;
         self.has_begun = false;
+    }
+
+    /// Goes to the entry that was given as number `index`. In a shuffle, all the others follow it.
+    pub(super) fn start_with(&mut self, index: usize) {
+        let Some(place) = self.entries.iter().position(|entry| entry.index == index) else { return };
+        if self.is_shuffled {
+            self.entries.swap(self.place, place);
+        } else {
+            self.place = place;
+        }
     }
 
     pub(super) fn place(&self) -> usize {

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::game::{Game, OpenOptions};
+use crate::mixer::Limiter;
 use crate::playback::Stereo;
 use crate::render::{Rate, Renderer};
 
@@ -99,7 +100,8 @@ fn a_new_deck_takes_over_at_the_very_sample() {
     rig.play(30);
 
     let tail = 50 * PERIOD..60 * PERIOD;
-    let pairs = rig.heard[tail.clone()].iter().zip(&expected[tail]);
+    let delay = Limiter::<2>::new(USUAL_RATE, PERIOD, 1.0).latency();
+    let pairs = rig.heard[tail.clone()].iter().zip(&expected[tail.start - delay..]);
     let worst = pairs.map(|([left, _], expected)| (left - expected).abs()).fold(0.0, f32::max);
     assert!(worst < 0.05, "{worst}");
 }
