@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::level::Footers;
-use super::labels::LabelRun;
 use super::dialogue::FoundScripts;
+use super::labels::LabelRun;
+use super::level::Footers;
 use super::{Basis, Reading, Settings};
 use crate::error::{Error, Result};
 use crate::image::{Address, Image, Record};

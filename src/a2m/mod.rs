@@ -33,8 +33,8 @@ pub use dialogue::{Action, Command, Script, Skip, Stride};
 pub use fields::Unknown;
 pub use labels::{DebugMenu, Label};
 pub use level::{
-    Collision, CollisionValue, Compression, Fixed, Layer, Level, LevelEntry, MetatileEntry, ObjectChunk,
-    Tilemap,
+    Collision, CollisionValue, Compression, Fixed, Layer, Level, LevelEntry, MetatileEntry,
+    ObjectChunk, Tilemap,
 };
 pub use palette::Palette;
 pub use picture::Picture;

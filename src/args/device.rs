@@ -27,12 +27,6 @@ impl DeviceArgs {
             buffer_ms: self.buffer_ms.or(saved.buffer_ms),
         }
     }
-
-    pub(crate) fn over(&self, mut settings: Settings) -> Settings {
-        settings.device = self.device.clone().or(settings.device);
-        settings.buffer_ms = self.buffer_ms.or(settings.buffer_ms);
-        settings
-    }
 }
 
 /// A saved device may well be unplugged, and then the default is better than silence.

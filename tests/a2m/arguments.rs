@@ -31,7 +31,10 @@ fn each_tilemap_s_form_of_metatile_is_found_from_its_data() {
     }
     let cave = "tilemap --at 0x080395c4 --tiles 0x08030ce4 --palette 0x0802f450";
     assert_eq!(game.picture(cave), game.picture(&format!("{cave} --level Cave02")));
-    assert_eq!(game.json("tilemap --at 0x080395c4 --absolute=no")["tilemaps"][0]["absolute"], false);
+    assert_eq!(
+        game.json("tilemap --at 0x080395c4 --absolute=no")["tilemaps"][0]["absolute"],
+        false
+    );
 }
 
 #[test]

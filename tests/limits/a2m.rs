@@ -16,7 +16,8 @@ fn a2m(line: &str) -> String {
 
 #[test]
 fn a_compressed_save_unpacks_to_under_a_mib() {
-    let header = [&b"NocashGbaBackupMediaSavDataFile\x1A"[..], &[0; 32], b"SRAM\x01\0\0\0", &[0; 8]];
+    let header =
+        [&b"NocashGbaBackupMediaSavDataFile\x1A"[..], &[0; 32], b"SRAM\x01\0\0\0", &[0; 8]];
     let runs = [0x80, 0xFF, 0xFF, 0xFF].repeat(200_000);
     let trial = Trial::new();
     trial.add("a.sav", [header.concat(), runs, vec![0]].concat());

@@ -6,19 +6,18 @@ mod search;
 pub use action::Action;
 pub(super) use search::FoundScripts;
 
-
 use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use action::parameter_len;
 use crate::a2m::decoder::{expected, require_aligned};
 use crate::a2m::readings::{SkippedWait, Word};
 use crate::a2m::{Basis, Decoder, Reading, ScriptSource, TextRecord};
 use crate::error::{Error, Result};
 use crate::image::{Address, Image};
+use action::parameter_len;
 
 const WHAT: &str = "a dialogue script";
 pub(super) const MAX_COMMANDS: usize = 4096;

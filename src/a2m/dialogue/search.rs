@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::a2m::decoder::{MAX_FINDS, before};
 use super::{HEAD_LEN, Head, MAX_COMMANDS, detect_stride};
+use crate::a2m::decoder::{MAX_FINDS, before};
 use crate::a2m::{Action, Settings, Stride};
 use crate::image::{Address, Image};
 

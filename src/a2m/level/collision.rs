@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::a2m::decoder::expected;
 use super::legend::{colour_of, with_legend};
+use super::tilemap::check_cell_count;
+use crate::a2m::decoder::expected;
 use crate::a2m::picture::{CLEAR, Rgba, WHITE};
 use crate::a2m::readings::{CollisionLayout, FirstCollisionTile};
-use super::tilemap::check_cell_count;
 use crate::a2m::{CollisionSource, Decoder, Picture, Reading};
 use crate::error::{Error, Result};
 use crate::image::Address;

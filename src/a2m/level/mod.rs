@@ -12,7 +12,6 @@ pub(super) use footer::Footers;
 pub use movement::Fixed;
 pub use tilemap::{Compression, MetatileEntry, Tilemap};
 
-
 use serde::Serialize;
 
 use crate::a2m::decoder::{distance, require_aligned};

@@ -6,7 +6,6 @@ mod wrapper;
 pub use password::{Password, PasswordForm};
 pub use wrapper::SaveWrapper;
 
-
 use serde::{Deserialize, Serialize};
 
 use crate::a2m::labels::is_tag;

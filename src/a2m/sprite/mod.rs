@@ -7,7 +7,6 @@ mod search;
 pub use draw::Sprite;
 pub use keyframe::{Keyframe, SoundTrigger, Subsprite};
 
-
 use serde::Serialize;
 
 use crate::a2m::decoder::{expected, require_aligned};

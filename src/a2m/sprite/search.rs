@@ -1,7 +1,7 @@
 //! The search for objects, which looks for animation lists that lead back to keyframes.
 
-use crate::a2m::decoder::{MAX_FINDS, before, distance};
 use super::{ENTRY_LEN, HEADER_LEN, Route};
+use crate::a2m::decoder::{MAX_FINDS, before, distance};
 use crate::a2m::readings::NegativeSpeed;
 use crate::a2m::{Decoder, Keyframe, ObjectSource};
 use crate::image::{Address, Image};

@@ -4,14 +4,13 @@ mod glyphs;
 
 pub use glyphs::Glyphs;
 
-
 use serde::Serialize;
 
 use crate::a2m::decoder::{before, distance, expected, require_aligned};
-use glyphs::{Alphabet, END, SPACE, tokens};
 use crate::a2m::{Decoder, Reading};
 use crate::error::{Error, Result};
 use crate::image::{Address, Image, Record};
+use glyphs::{Alphabet, END, SPACE, tokens};
 
 const WHAT: &str = "a text record";
 const HEADER_LEN: usize = 8;

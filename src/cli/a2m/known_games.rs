@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::Result;
 use crate::a2m::Settings;
 use crate::profile::Profile;
-use crate::Result;
 
 use super::refusal;
 use crate::args::print::joined;

@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::args::GameArgs;
-use super::place::parse_address;
 use super::listing;
+use super::place::parse_address;
 use crate::args::outcome::Outcome;
 use crate::args::print::Table;
 

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Result, files};
 use crate::a2m::Save;
+use crate::{Result, files};
 use serde::Serialize;
 
 use super::args::ReadingArgs;

@@ -25,7 +25,9 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    args.game.input.each_album_with(allow_silent, |album| naming(&album.game, scan(args, &album.game)))
+    args.game
+        .input
+        .each_album_with(allow_silent, |album| naming(&album.game, scan(args, &album.game)))
 }
 
 fn scan(args: &Args, game: &Game) -> Outcome {

@@ -121,6 +121,7 @@ fn perform(args: &Args, game: &Game, uses: &SoundUses, scene: &Scene) -> Outcome
     }
     let name = scene.to_string();
     let mut recording = Recording::new(cue, args.sound.options()?);
+    recording.offer_cartridge(game.cartridge());
     recording.metadata.title.clone_from(&name);
     match &args.output {
         Some(path) => args.save.save_one(Named { name, recording }, path),

@@ -5,8 +5,8 @@ use crate::{Address, Result};
 use serde_json::json;
 
 use super::args::GameArgs;
-use super::place::parse_address;
 use super::listing;
+use super::place::parse_address;
 use crate::args::outcome::Outcome;
 use crate::args::print::{self, counted, joined};
 

@@ -104,9 +104,8 @@ impl Jukebox {
         let sender = self.sender();
         let desktop = Desktop::start(move |request| drop(sender.send(Event::Desktop(request))));
         let terminal = self.open_terminal()?;
-        let played = self.play_queue(&desktop, terminal.is_some());
-        line::clear();
-        played.and(self.outcome)
+        self.play_queue(&desktop, terminal.is_some())?;
+        self.outcome
     }
 
     fn open_terminal(&self) -> Result<Option<Terminal>> {
@@ -254,7 +253,6 @@ impl Jukebox {
         if output == self.output {
             return Ok(());
         }
-        line::clear();
         match &output {
             Output::Missing(reason) => {
                 let advice = if self.names_a_device {

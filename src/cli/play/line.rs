@@ -1,6 +1,7 @@
 //! The status line: one line on standard error that is redrawn in place.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, BufWriter, IsTerminal};
+use std::sync::atomic::Ordering;
 
 use crossterm::style::Print;
 use crossterm::terminal::{self, Clear, ClearType};
@@ -34,18 +35,19 @@ fn keep_line_ends() -> io::Result<()> {
     Ok(())
 }
 
-/// Makes room for a message, or for the shell.
-pub(super) fn clear() {
+/// Makes room for the shell.
+fn clear() {
     write_line("");
 }
 
 fn write_line(text: &str) {
-    let mut stderr = io::stderr();
-    if may_write_to(&stderr) {
-        // The sound goes on whether or not the line can be drawn.
-        let _ =
-            execute!(stderr, cursor::MoveToColumn(0), Print(text), Clear(ClearType::UntilNewLine));
+    if !may_write_to(&io::stderr()) {
+        return;
     }
+    let mut stderr = BufWriter::new(io::stderr().lock());
+    print::HAS_STATUS_LINE.store(!text.is_empty(), Ordering::Relaxed);
+    // The sound goes on whether or not the line can be drawn.
+    let _ = execute!(stderr, cursor::MoveToColumn(0), Print(text), Clear(ClearType::UntilNewLine));
 }
 
 /// The title, the game and the artist, as far as they are known.
@@ -66,7 +68,6 @@ pub(super) fn announce(label: &str) {
 /// On a terminal, each song that has played stays as a line of its own.
 pub(super) fn leave_behind(label: &str) {
     if may_write_to(&io::stderr()) {
-        clear();
         print::note(label);
     }
 }

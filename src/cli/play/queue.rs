@@ -63,7 +63,9 @@ impl Queue {
 
     /// Goes to the entry that was given as number `index`. In a shuffle, all the others follow it.
     pub(super) fn start_with(&mut self, index: usize) {
-        let Some(place) = self.entries.iter().position(|entry| entry.index == index) else { return };
+        let Some(place) = self.entries.iter().position(|entry| entry.index == index) else {
+            return;
+        };
         if self.is_shuffled {
             self.entries.swap(self.place, place);
         } else {
