@@ -22,6 +22,8 @@ pub(crate) enum Command {
     Xm(XmArgs),
     /// Write every sample and instrument as a WAV file, with loop and root note
     Samples(SamplesArgs),
+    /// Write songs as a GSF set, which other players play through the game's own driver
+    Gsf(super::gsf::Args),
 }
 
 #[derive(Debug, clap::Args)]
@@ -86,6 +88,7 @@ pub(crate) fn run(command: Command) -> Outcome {
         Command::Xm(XmArgs { small, common }) => common.run(Format::Xm(XmOptions { small })),
         Command::Sf2(args) => args.run(Format::SoundFont),
         Command::Samples(args) => args.run(),
+        Command::Gsf(args) => super::gsf::run(args),
     }
 }
 

@@ -16,6 +16,7 @@
 //! ```
 
 pub mod audio;
+pub(crate) mod gsf;
 mod midi;
 mod of_game;
 mod patch;

@@ -116,7 +116,8 @@ fn a_profile_shows_when_it_is_made_changed_or_deleted_and_only_its_game_is_read(
 #[test]
 fn a_game_that_a_broken_profile_kept_out_joins_when_that_is_mended() {
     let home = Home::new();
-    home.copy(ALBUM, "roms/a.gba").write("config/profiles/a.toml", "format = 1\ncode = 'ZGXE'\nname =");
+    home.copy(ALBUM, "roms/a.gba")
+        .write("config/profiles/a.toml", "format = 1\ncode = 'ZGXE'\nname =");
     assert!(home.messages(&["add", "roms"], 1).contains("a.toml"));
     home.write("config/profiles/a.toml", "format = 1\ncode = 'ZGXE'\nname = 'Mended'");
     assert_eq!(home.names(), ["Mended"]);

@@ -86,7 +86,11 @@ impl Home {
     #[track_caller]
     pub(crate) fn names(&self) -> Vec<String> {
         let name = |game: &Value| {
-            format!("{}{}", game["name"].as_str().unwrap(), if game["missing"] == true { "?" } else { "" })
+            format!(
+                "{}{}",
+                game["name"].as_str().unwrap(),
+                if game["missing"] == true { "?" } else { "" }
+            )
         };
         self.games().iter().map(name).collect()
     }

@@ -49,7 +49,10 @@ fn archives_and_the_discs_of_a_set_are_one_game_each() {
     fs::create_dir(home.path("music/set/disc 2")).unwrap();
     let minigsf = fs::read(home.path("music/set/02 The End.minigsf")).unwrap();
     let tag = minigsf.windows(5).position(|bytes| bytes == b"_lib=").unwrap() + 5;
-    home.write("music/set/disc 2/01 Again.minigsf", [&minigsf[..tag], b"../", &minigsf[tag..]].concat());
+    home.write(
+        "music/set/disc 2/01 Again.minigsf",
+        [&minigsf[..tag], b"../", &minigsf[tag..]].concat(),
+    );
     home.add("music");
     let info = stdout_of(&mut home.gaxdeck(&["info", "music", "--json"]));
     let opened = serde_json::Deserializer::from_slice(&info).into_iter::<Value>().count();
@@ -94,7 +97,10 @@ fn a_length_is_that_of_the_rendering_under_any_settings() {
             home.gaxdeck(&args).assert().success();
             let file = hound::WavReader::open(home.path("a.wav")).unwrap();
             let seconds = f64::from(file.duration()) / f64::from(file.spec().sample_rate);
-            assert!((song["seconds"].as_f64().unwrap() - seconds).abs() < 0.03, "{song}: {seconds}");
+            assert!(
+                (song["seconds"].as_f64().unwrap() - seconds).abs() < 0.03,
+                "{song}: {seconds}"
+            );
         }
     }
 }

@@ -11,7 +11,8 @@ use crate::home::{ALBUM, Home, songs, title};
 const DATABASE: &str = "config/library.sqlite";
 
 fn fixture() -> Vec<u8> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/library-1/library.sqlite");
+    let path =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/library-1/library.sqlite");
     fs::read(path).unwrap()
 }
 
