@@ -105,11 +105,6 @@ impl Settings {
         Ok(settings)
     }
 
-    /// Writes the settings to a file.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        Self::edit(path, |saved| *saved = Self { format: Some(FORMAT), ..self.clone() }).map(drop)
-    }
-
     fn to_document(&self) -> Result<DocumentMut> {
         toml::to_string(self).map_err(Error::request)?.parse().map_err(Error::malformed)
     }

@@ -181,8 +181,4 @@ impl SoundArgs {
         options.fade_in = self.fade_in.unwrap_or_default();
         Ok(options)
     }
-
-    pub(crate) fn options_for_cue(&self) -> Result<RenderOptions> {
-        self.options()
-    }
 }

@@ -53,7 +53,7 @@ pub(crate) fn run(args: Args) -> Outcome {
     }
 }
 
-pub(crate) fn no_songs(game: &Game) -> Error {
+fn no_songs(game: &Game) -> Error {
     Error::new(ErrorKind::Request, "holds effects but no songs: see `gaxdeck fx`")
         .in_file(game.location())
 }

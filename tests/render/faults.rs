@@ -53,7 +53,7 @@ fn each_failure_is_one_line_and_leaves_no_file() {
         ("--length 13h -o a.wav", "a.wav: 4.2 GiB is over WAV's limit of 4 GiB"),
         ("--length 25h -o a.flac", "over the limit of 24 hours"),
         ("--start 1h -o a.wav", "the start is past the end"),
-        ("--rate 192000 -o a.flac", "FLAC is written at up to 96000 Hz"),
+        ("--mixer cartridge -o a.wav", "soundtrack.gba, song 1: "),
     ] {
         let message = error_of(render_soundtrack(words).current_dir(&folder));
         assert!(message.contains(cause), "{message}");
@@ -67,7 +67,12 @@ fn wrong_usage_has_status_2() {
     for words in [
         "--all -o -",
         "--stems -o -",
-        "-o a.mp3",
+        "--rate 44100 -o a.opus",
+"--rate native -o a.mp3",
+"--bits 24 -o a.ogg",
+"--tag genre -o a.wav",
+"--tag track=first -o a.wav",
+"--replaygain -o a.s8",
         "--rate 48000 -o a.s8",
         "--bits 32 -o a.flac",
         "--mute 0 -o a.wav",

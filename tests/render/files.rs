@@ -1,56 +1,10 @@
 //! Audio files as other programs read them.
 
 use std::path::Path;
-use std::process::Command;
 
-use serde_json::Value;
-
+use crate::probe::{names_in, probe, run, samples_of, tag};
 use crate::render_soundtrack;
 use crate::support::{gaxdeck, read_json, sha256, stdout_of, vector};
-
-fn run(program: &str, words: &str, file: &Path) -> std::process::Output {
-    let output = Command::new(program)
-        .args(
-            words
-                .split(' ')
-                .map(|word| if word == "FILE" { file.as_os_str() } else { word.as_ref() }),
-        )
-        .output();
-    let output = output.unwrap_or_else(|_| panic!("{program} is needed: see scripts/with-deps"));
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    output
-}
-
-fn probe(file: &Path) -> Value {
-    serde_json::from_slice(
-        &run("ffprobe", "-v error -of json -show_format -show_streams FILE", file).stdout,
-    )
-    .unwrap()
-}
-
-fn tag(probed: &Value, name: &str) -> String {
-    let tags = probed["format"]["tags"].as_object().unwrap();
-    tags.iter()
-        .find(|(key, _)| key.eq_ignore_ascii_case(name))
-        .unwrap()
-        .1
-        .as_str()
-        .unwrap()
-        .to_owned()
-}
-
-fn names_in(folder: &Path) -> Vec<String> {
-    let mut names: Vec<_> = std::fs::read_dir(folder)
-        .unwrap()
-        .map(|it| it.unwrap().file_name().into_string().unwrap())
-        .collect();
-    names.sort();
-    names
-}
-
-fn samples_of(file: &Path) -> Vec<i16> {
-    hound::WavReader::open(file).unwrap().samples().map(Result::unwrap).collect()
-}
 
 #[test]
 fn every_format_holds_the_drivers_bytes_and_the_tags() {
@@ -75,7 +29,7 @@ fn every_format_holds_the_drivers_bytes_and_the_tags() {
         );
         assert_eq!(
             ["title", "artist", "album", "track"].map(|name| tag(&probed, name)),
-            ["stage clear", "Gaxdeck Project", "SOUNDTRACK", "11"]
+            ["stage clear", "Gaxdeck Project", "soundtrack", if codec == "flac" { "11" } else { "11/11" }]
         );
         assert_eq!(
             *expected,
@@ -214,19 +168,6 @@ fn normalising_gives_a_whole_album_one_gain() {
     assert!(
         plain.iter().zip(&normalised).all(|(before, after)| (before * gain - after).abs() <= 1.0)
     );
-}
-
-#[test]
-fn loudness_is_brought_to_minus_18_lufs_as_ffmpeg_measures_it() {
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("loud.wav");
-    stdout_of(render_soundtrack("--song 5 --frames 600 --normalize loudness -o").arg(&file));
-    let report =
-        String::from_utf8(run("ffmpeg", "-nostats -i FILE -af ebur128 -f null -", &file).stderr)
-            .unwrap();
-    let loudness: f64 =
-        report.rsplit_once("I:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap();
-    assert!((loudness + 18.0).abs() <= 0.2, "{loudness}");
 }
 
 #[test]

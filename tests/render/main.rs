@@ -3,15 +3,25 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod batches;
 mod endings;
 mod faults;
 mod files;
+mod levels;
+mod live;
+mod probe;
+mod release;
+mod resampling;
 mod settings;
 mod stream;
+mod tape;
 
 use gaxdeck::cue::{Cue, Sheet};
 use gaxdeck::game::{Game, OpenOptions};
-use gaxdeck::render::{Rate, RenderOptions, Renderer};
+use gaxdeck::render::{Length, Rate, RenderOptions, Renderer};
+
+/// The level of everything but the driver's own values.
+const HEADROOM: f32 = 0.75;
 
 /// A conformance case's start-up alone: no calls, and no length.
 fn song(case: &str) -> Cue {
@@ -29,6 +39,18 @@ fn options(change: impl FnOnce(&mut RenderOptions)) -> RenderOptions {
     options.rate = Rate::Native;
     change(&mut options);
     options
+}
+
+fn for_frames(frames: u64) -> RenderOptions {
+    options(|it| it.length = Some(Length::Frames(frames)))
+}
+
+fn difference(a: &[f32], b: &[f32]) -> Vec<f32> {
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
+}
+
+fn peak(values: &[f32]) -> f32 {
+    values.iter().map(|value| value.abs()).fold(0.0, f32::max)
 }
 
 fn rest_of(renderer: &mut Renderer) -> Vec<f32> {

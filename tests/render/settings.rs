@@ -3,8 +3,9 @@
 use gaxdeck::render::MixerKind;
 use gaxdeck::settings::Settings;
 
+use crate::probe::samples_of;
 use crate::render_soundtrack;
-use crate::support::{error_of, stdout_of};
+use crate::support::{error_of, gaxdeck, stdout_of, vector};
 
 fn folder_with(text: &str) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -44,13 +45,39 @@ fn a_mistake_in_the_settings_is_named() {
 }
 
 #[test]
-fn saving_keeps_comments() {
-    let folder = folder_with("# Mine.\nmixer = \"exact\" # the real thing\n\n# Slow.\nfade = 12\n");
+fn an_edit_writes_only_what_it_changes() {
+    let folder = folder_with("# Mine.\nmixer = \"exact\" # the real thing\n\n# Slow.\nfade = 12\nloops = 3\n");
     let path = folder.path().join("settings.toml");
-    let mut settings = Settings::open(&path).unwrap();
-    settings.mixer = Some(MixerKind::Studio);
-    settings.save(&path).unwrap();
-    let expected =
-        "# Mine.\nmixer = \"studio\" # the real thing\n\n# Slow.\nfade = 12.0\nformat = 1\n";
+    let edit = |settings: &mut Settings| {
+        settings.mixer = Some(MixerKind::Studio);
+        settings.loops = None;
+    };
+    assert_eq!(Settings::edit(&path, edit).unwrap(), Settings::open(&path).unwrap());
+    let expected = "# Mine.\nmixer = \"studio\" # the real thing\n\n# Slow.\nfade = 12\nformat = 1\n";
     assert_eq!(std::fs::read_to_string(&path).unwrap(), expected);
+}
+
+/// What `render` says, and the samples in the file.
+fn outcome(settings: &str, file: &str, words: &str) -> (String, usize) {
+    let folder = folder_with(settings);
+    let mut command = gaxdeck();
+    command.arg("render").arg(vector(file)).args(words.split_whitespace());
+    command.args(["--rate", "8000", "-o", "a.wav"]).current_dir(&folder);
+    let result = command.env("GAXDECK_CONFIG", folder.path()).assert().success();
+    let said = String::from_utf8_lossy(&result.get_output().stderr).into_owned();
+    (said, samples_of(&folder.path().join("a.wav")).len())
+}
+
+#[test]
+fn a_minigsfs_length_and_fade_win_over_the_settings() {
+    let rendered = |settings| outcome(settings, "containers/set/tagged.minigsf", "");
+    assert_eq!(rendered("fade = 30\nloops = 5"), rendered(""));
+}
+
+#[test]
+fn the_settings_that_shaped_a_file_are_named() {
+    let said = |words| outcome("mixer = 'studio'\nfade = 0.5\nloops = 1", "gax3/soundtrack.gba", words).0;
+    assert_eq!(said("-s 11 --loops 2"), "Wrote a.wav (0:06) with mixer = studio, fade = 0.5\n");
+    assert_eq!(said("-s 9 --mixer exact --fade 0").split_once(')').unwrap().1, " with loops = 1\n");
+    assert_eq!(said("-s 11 --mixer exact --frames 60"), "Wrote a.wav (0:01)\n");
 }

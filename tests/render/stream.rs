@@ -2,20 +2,16 @@
 
 use std::time::Duration;
 
+use gaxdeck::cue::Cue;
+use gaxdeck::engine::Call;
+use gaxdeck::game::{Game, OpenOptions};
 use gaxdeck::export::audio::Recording;
 use gaxdeck::gax::FRAMES_PER_SECOND;
 use gaxdeck::render::{Length, MixerKind, Rate, RawRenderer, Renderer, Streams};
 use realfft::RealFftPlanner;
 
-use crate::{options, render, rest_of, rms, song, whole_case};
-
-fn for_frames(frames: u64) -> gaxdeck::render::RenderOptions {
-    options(|it| it.length = Some(Length::Frames(frames)))
-}
-
-fn difference(a: &[f32], b: &[f32]) -> Vec<f32> {
-    a.iter().zip(b).map(|(a, b)| a - b).collect()
-}
+use crate::support::vector;
+use crate::{HEADROOM, difference, for_frames, options, peak, render, rest_of, rms, song, whole_case};
 
 #[test]
 fn the_native_rate_is_the_drivers_bytes() {
@@ -39,7 +35,7 @@ fn resampling_is_from_the_hardwares_true_rate_and_adds_no_delay() {
     let ratio = 48_000.0 / (264.0 * FRAMES_PER_SECOND);
     let error_at = |lag: isize| {
         let picked = |index: usize| {
-            resampled[((index as f64 * ratio).round() as usize).wrapping_add_signed(lag)]
+            resampled[((index as f64 * ratio).round() as usize).wrapping_add_signed(lag)] / HEADROOM
         };
         rms(&(440_000..460_000).map(|index| native[index] - picked(index)).collect::<Vec<_>>())
     };
@@ -63,7 +59,7 @@ fn resampling_leaves_no_images_above_the_drivers_band() {
     let (band, images) = spectrum.split_at(7900 * LEN / 48_000);
     let [band, images] =
         [band, images].map(|bins| bins.iter().map(|bin| bin.norm_sqr()).sum::<f64>());
-    assert!(10.0 * (images / band).log10() < -80.0, "{}", 10.0 * (images / band).log10());
+    assert!(10.0 * (images / band).log10() < -90.0, "{}", 10.0 * (images / band).log10());
 }
 
 #[test]
@@ -74,6 +70,47 @@ fn the_second_stream_is_added_at_equal_weight() {
     });
     assert!(rms(&effects) > 0.01);
     assert!(rms(&difference(&difference(&both, &music), &effects)) < 1e-6);
+}
+
+#[test]
+fn a_2_3_driver_mixes_effects_into_their_own_stream_and_not_into_the_music() {
+    let file = vector("scanner/2.31-effects-at-11-khz.gba");
+    let game = Game::open(file, &OpenOptions::default()).unwrap();
+    let track = game.tracks().iter().find(|track| track.song.fx_rate != 0).unwrap();
+    let plain = Cue::new(track.setup());
+    let mut cue = plain.clone();
+    cue.push(0, Call::Fx { id: 1 });
+    let stream = |cue: &Cue, streams| {
+        let mut options = for_frames(20);
+        options.streams = streams;
+        render(cue, &options)
+    };
+    assert_eq!(stream(&cue, Streams::Music), stream(&plain, Streams::Music));
+    let effects = stream(&cue, Streams::Effects);
+    assert_eq!(effects.len(), 20 * 192);
+    assert!(rms(&effects) > 0.01);
+}
+
+#[test]
+fn a_start_time_gives_what_a_straight_rendering_has_there() {
+    // Echoes, and at a start that is rounded up to its sample. Then a long note on a ping-pong loop.
+    for (case, millis) in [("gax3/soundtrack-02", 13_250), ("gax3/06-ping-pong", 3250)] {
+        for mixer in [MixerKind::Exact, MixerKind::Studio] {
+            let from = |start: u64| {
+                let options = options(|it| {
+                    it.mixer = mixer;
+                    it.rate = Rate::Hz(8000);
+                    it.start = Duration::from_millis(start);
+                    it.length = Some(Length::Time(Duration::from_millis(millis + 500 - start)));
+                    it.fade = Some(Duration::ZERO);
+                });
+                render(&song(case), &options)
+            };
+            let (straight, later) = (from(0), from(millis));
+            let error = difference(&straight[straight.len() - later.len()..], &later);
+            assert!(rms(&later) > 0.01 && peak(&error) < 2e-5, "{case} {mixer}: {}", peak(&error));
+        }
+    }
 }
 
 #[test]

@@ -147,18 +147,22 @@ impl<'a> Tags<'a> {
         tag
     }
 
-    /// WAV's own tags. They are few, and name no character set.
-    pub(super) fn riff_info(&self) -> RiffInfoList {
+    /// The same tags in WAV's own form, if that can hold them all: it has few names, and no
+    /// character set. FFmpeg ignores ID3 where it finds these, so a part would hide the rest.
+    pub(super) fn riff_info(&self) -> Option<RiffInfoList> {
         let mut list = RiffInfoList::new();
         for (name, value) in &self.fields {
-            // Of the two names for the track, this is the one that Windows reads.
-            let id =
-                if name == "TRACKNUMBER" { Some("ITRK") } else { name_in(TagType::RiffInfo, name) };
-            if let Some(id) = id {
-                list.insert(id.to_owned(), value.clone());
+            if !value.is_ascii() {
+                return None;
+            }
+            match name.as_str() {
+                // Of the two names for the track, this is the one that Windows reads.
+                "TRACKNUMBER" => list.insert("ITRK".to_owned(), value.clone()),
+                "TRACKTOTAL" => list.insert("ITRK".to_owned(), format!("{}/{value}", list.get("ITRK")?)),
+                _ => list.insert(name_in(TagType::RiffInfo, name)?.to_owned(), value.clone()),
             }
         }
-        list
+        Some(list)
     }
 }
 

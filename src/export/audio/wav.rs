@@ -1,4 +1,4 @@
-//! WAV files, with tags both as INFO and as ID3, which has Unicode and a cover.
+//! WAV files, with tags as ID3, which has Unicode and a cover, and where possible as INFO too.
 
 use std::io::Write;
 
@@ -54,7 +54,8 @@ fn tag_chunks(tags: &Tags<'_>) -> Result<Vec<u8>> {
     let mut id3 = bytes_of(&tags.id3())?;
     // Some readers lose their place after a chunk of odd length.
     id3.resize(id3.len().next_multiple_of(2), 0);
-    Ok([bytes_of(&tags.riff_info())?, riff::chunk(b"id3 ", &id3)].concat())
+    let info = tags.riff_info().as_ref().map(bytes_of).transpose()?.unwrap_or_default();
+    Ok([info, riff::chunk(b"id3 ", &id3)].concat())
 }
 
 fn write_samples<const N: usize>(

@@ -38,6 +38,13 @@ pub struct Mixed<'a> {
     pub effects: Option<&'a [i8]>,
 }
 
+impl<'a> Mixed<'a> {
+    /// For a [`RunningDriver`](crate::render::RunningDriver) to return.
+    pub fn new(music: &'a [i8], effects: Option<&'a [i8]>) -> Self {
+        Self { music, effects }
+    }
+}
+
 /// What both generations mix with.
 #[derive(Debug, Clone)]
 struct Bus {
