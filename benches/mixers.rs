@@ -27,6 +27,9 @@ const XMP: &str = "libxmp-nearest-21025-mono";
 const OPENMPT: &str = "libopenmpt-sinc8-48000-stereo";
 
 fn main() -> Result<()> {
+    if let Ok(name) = std::env::var("GAXDECK_KERNEL") {
+        gaxdeck::mixer::use_kernel(&name)?;
+    }
     let peers = build_peers()?;
     let open = |name: &str| Game::open(project_file(name), &OpenOptions::default());
     let (dense, dense_2x) = (open("benches/data/dense.gba")?, open("benches/data/dense-2x.gba")?);
@@ -72,7 +75,8 @@ fn main() -> Result<()> {
 /// From the start and with no saved states, which is the most that a seek can have to do.
 fn slowest_seek(game: &Game, mixer: MixerKind) -> Result<Duration> {
     let mut options = RenderOptions::default();
-    (options.mixer, options.length) = (mixer, Some(Length::LONGEST));
+    options.mixer = mixer;
+    options.length = Some(Length::LONGEST);
     game.tracks().iter().try_fold(Duration::ZERO, |slowest, track| {
         let mut renderer = Renderer::new(&track.setup().into(), &options)?;
         let start = ThreadTime::now();

@@ -44,12 +44,11 @@ fn rates_run_from_8000_to_192000_and_stereo_widths_to_1() {
     let trial = Trial::new();
     for mixer in ["exact", "studio"] {
         let render = |rest| format!("render -s 1 --length 60 --mixer {mixer} -f {rest}");
-        for rest in ["--rate 8000 -o a.wav", "--rate 192000 -o a.wav", "--rate 96000 -o a.flac"] {
+        for rest in ["--rate 8000 -o a.wav", "--rate 192000 -o a.wav", "--rate 192000 -o a.flac"] {
             trial.says(&render(rest), "(1:00)");
         }
         trial.refuses(&render("--rate 7999 -o a.wav"), "from 8000 to 192000");
         trial.refuses(&render("--rate 192001 -o a.wav"), "from 8000 to 192000");
-        trial.refuses(&render("--rate 96001 -o a.flac"), "up to 96000 Hz");
     }
     trial.refuses("render --mixer studio --stereo-width 1.1 -o b.wav", "0 to 1");
 }
@@ -67,4 +66,20 @@ fn a_cue_sheet_has_16_mib_and_settings_one() {
     let render = "render --frames 1 -fo c.wav";
     trial.add("config/settings.toml", "#\n".repeat(MIB / 2)).says(render, "Wrote c.wav");
     trial.add("config/settings.toml", "#\n".repeat(MIB)).refuses(render, "limit of 1 MiB");
+}
+
+#[test]
+fn a_cover_has_15_mib() {
+    let picture = |len: usize| {
+        let mut bytes = b"\x89PNG\r\n\x1A\n".to_vec();
+        bytes.resize(len, 0);
+        bytes
+    };
+    let trial = Trial::new();
+    let render = |name| format!("render --frames 1 --cover a.png -o {name}");
+    trial.add("a.png", picture(15 * MIB));
+    for name in ["a.wav", "a.flac", "a.opus", "a.ogg", "a.mp3"] {
+        trial.says(&render(name), "Wrote a.");
+    }
+    trial.add("a.png", picture(15 * MIB + 1)).refuses(&render("b.flac"), "limit of 15 MiB");
 }

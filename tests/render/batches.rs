@@ -13,15 +13,19 @@ fn chosen_songs_go_into_a_folder_under_their_places_in_the_album() {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("out");
     stdout_of(render_soundtrack("--song 11,2-3 --frames 1 -o").arg(&out));
-    assert_eq!(names_in(&out), ["02 harbour town.wav", "03 glass caverns.wav", "11 stage clear.wav"]);
+    assert_eq!(
+        names_in(&out),
+        ["02 harbour town.wav", "03 glass caverns.wav", "11 stage clear.wav"]
+    );
 }
 
 #[test]
 fn a_playlist_of_minigsfs_is_an_album_in_its_order() {
     let folder = tempfile::tempdir().unwrap();
     let [list, out] = ["list.m3u", "out"].map(|name| folder.path().join(name));
-    let lines = ["02 The End", "01 Meadow"]
-        .map(|name| format!("{}\n", vector(&format!("containers/trimmed/{name}.minigsf")).display()));
+    let lines = ["02 The End", "01 Meadow"].map(|name| {
+        format!("{}\n", vector(&format!("containers/trimmed/{name}.minigsf")).display())
+    });
     std::fs::write(&list, lines.concat()).unwrap();
     stdout_of(gaxdeck().arg("render").arg(list).args(["--all", "--frames", "1", "-o"]).arg(&out));
     assert_eq!(names_in(&out)[..2], ["01 The End.wav", "02 Meadow.wav"]);
@@ -36,7 +40,8 @@ fn skip_existing_finishes_a_batch_at_the_same_gain_and_touches_nothing_that_is_t
         stderr_of(render_soundtrack(&words).arg(folder.path()))
     };
     batch("");
-    let [kept, lost, playlist] = ["01.wav", "03.wav", "soundtrack.m3u8"].map(|it| folder.path().join(it));
+    let [kept, lost, playlist] =
+        ["01.wav", "03.wav", "soundtrack.m3u8"].map(|it| folder.path().join(it));
     let [sound, list] = [&lost, &playlist].map(|path| std::fs::read(path).unwrap());
     std::fs::write(&kept, "mine").unwrap();
     std::fs::remove_file(&lost).unwrap();

@@ -29,7 +29,12 @@ fn every_format_holds_the_drivers_bytes_and_the_tags() {
         );
         assert_eq!(
             ["title", "artist", "album", "track"].map(|name| tag(&probed, name)),
-            ["stage clear", "Gaxdeck Project", "soundtrack", if codec == "flac" { "11" } else { "11/11" }]
+            [
+                "stage clear",
+                "Gaxdeck Project",
+                "soundtrack",
+                if codec == "flac" { "11" } else { "11/11" }
+            ]
         );
         assert_eq!(
             *expected,

@@ -92,7 +92,8 @@ fn a_song_whose_first_byte_is_far_from_zero_does_not_start_on_a_step() {
 
 #[test]
 fn studio_stems_sum_to_the_mix_even_while_it_is_limited() {
-    let recording = Recording::new(song("gax3/soundtrack-01"), resampled(MixerKind::Studio, 60, 3.0));
+    let recording =
+        Recording::new(song("gax3/soundtrack-01"), resampled(MixerKind::Studio, 60, 3.0));
     let mut rest = render(&recording.cue, &recording.options);
     assert!(peak(&rest) > 0.99);
     for (_, stem) in recording.stems() {

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 /// `FILE` among the words stands for the file.
 pub(crate) fn run(program: &str, words: &str, file: &Path) -> Output {
-    let words = words.split(' ').map(|word| if word == "FILE" { file.as_os_str() } else { word.as_ref() });
+    let words =
+        words.split(' ').map(|word| if word == "FILE" { file.as_os_str() } else { word.as_ref() });
     let output = Command::new(program).args(words).output();
     let output = output.unwrap_or_else(|_| panic!("{program} is needed: see scripts/with-deps"));
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -29,7 +30,8 @@ pub(crate) fn tag(probed: &Value, name: &str) -> String {
 
 pub(crate) fn names_in(folder: &Path) -> Vec<String> {
     let entries = std::fs::read_dir(folder).unwrap();
-    let mut names: Vec<_> = entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+    let mut names: Vec<_> =
+        entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
     names
 }

@@ -149,7 +149,8 @@ fn loudness_is_brought_to_minus_18_lufs_as_it_is_heard_whatever_the_gain() {
 fn replaygain_tags_give_each_tracks_gain_and_the_albums() {
     let folder = tempfile::tempdir().unwrap();
     let files_of = |format: &str| {
-        let words = format!("--song 3,5 --frames 240 --replaygain --name {{number}} --format {format} -o");
+        let words =
+            format!("--song 3,5 --frames 240 --replaygain --name {{number}} --format {format} -o");
         stdout_of(render_soundtrack(&words).arg(folder.path()));
         ["03", "05"].map(|name| folder.path().join(format!("{name}.{format}")))
     };
@@ -174,7 +175,10 @@ fn a_minigsfs_tags_reach_the_file() {
     let minigsf = vector("containers/set/tagged.minigsf");
     stdout_of(gaxdeck().arg("render").arg(minigsf).args(["--frames", "5", "-o"]).arg(&file));
     let probed = probe(&file);
-    assert_eq!(["album", "comment", "ripper"].map(|name| tag(&probed, name)), ["Album", "first line\nsecond line", "Gaxtapper"]);
+    assert_eq!(
+        ["album", "comment", "ripper"].map(|name| tag(&probed, name)),
+        ["Album", "first line\nsecond line", "Gaxtapper"]
+    );
 }
 
 #[test]

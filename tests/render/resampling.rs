@@ -25,7 +25,9 @@ const CASES: [(usize, u32); 6] =
 
 fn tone(cycles: usize, frame_len: usize) -> Vec<i8> {
     let wave = |index: usize| (TAU * (cycles * index % PERIOD) as f64 / PERIOD as f64).sin();
-    (0..frame_len * (FRAMES as usize + 2)).map(|index| (100.0 * wave(index)).round() as i8).collect()
+    (0..frame_len * (FRAMES as usize + 2))
+        .map(|index| (100.0 * wave(index)).round() as i8)
+        .collect()
 }
 
 fn ours(bytes: &[i8], frame_len: usize, rate: u32) -> Vec<f32> {
@@ -52,13 +54,16 @@ fn reference(bytes: &[i8], ratio: f64) -> Vec<f32> {
 
 /// The power in each bin of the last samples, as a share of the tone's in the bytes.
 fn spectrum(values: &[f32]) -> Vec<f64> {
-    let window: Vec<_> = (0..LEN).map(|at| (TAU / 2.0 * at as f64 / LEN as f64).sin().powi(10)).collect();
+    let window: Vec<_> =
+        (0..LEN).map(|at| (TAU / 2.0 * at as f64 / LEN as f64).sin().powi(10)).collect();
     let last = &values[values.len() - LEN..];
     let mut input: Vec<_> = last.iter().zip(&window).map(|(&it, by)| f64::from(it) * by).collect();
     let fft = RealFftPlanner::new().plan_fft_forward(LEN);
     let mut bins = fft.make_output_vec();
     fft.process(&mut input, &mut bins).unwrap();
-    let tone = (100.0_f64 / 128.0).powi(2) / 4.0 * LEN as f64 * window.iter().map(|it| it * it).sum::<f64>();
+    let tone = (100.0_f64 / 128.0).powi(2) / 4.0
+        * LEN as f64
+        * window.iter().map(|it| it * it).sum::<f64>();
     bins.iter().map(|bin| bin.norm_sqr() / tone).collect()
 }
 

@@ -46,14 +46,17 @@ fn a_mistake_in_the_settings_is_named() {
 
 #[test]
 fn an_edit_writes_only_what_it_changes() {
-    let folder = folder_with("# Mine.\nmixer = \"exact\" # the real thing\n\n# Slow.\nfade = 12\nloops = 3\n");
+    let folder = folder_with(
+        "# Mine.\nmixer = \"exact\" # the real thing\n\n# Slow.\nfade = 12\nloops = 3\n",
+    );
     let path = folder.path().join("settings.toml");
     let edit = |settings: &mut Settings| {
         settings.mixer = Some(MixerKind::Studio);
         settings.loops = None;
     };
     assert_eq!(Settings::edit(&path, edit).unwrap(), Settings::open(&path).unwrap());
-    let expected = "# Mine.\nmixer = \"studio\" # the real thing\n\n# Slow.\nfade = 12\nformat = 1\n";
+    let expected =
+        "# Mine.\nmixer = \"studio\" # the real thing\n\n# Slow.\nfade = 12\nformat = 1\n";
     assert_eq!(std::fs::read_to_string(&path).unwrap(), expected);
 }
 
@@ -76,7 +79,8 @@ fn a_minigsfs_length_and_fade_win_over_the_settings() {
 
 #[test]
 fn the_settings_that_shaped_a_file_are_named() {
-    let said = |words| outcome("mixer = 'studio'\nfade = 0.5\nloops = 1", "gax3/soundtrack.gba", words).0;
+    let said =
+        |words| outcome("mixer = 'studio'\nfade = 0.5\nloops = 1", "gax3/soundtrack.gba", words).0;
     assert_eq!(said("-s 11 --loops 2"), "Wrote a.wav (0:06) with mixer = studio, fade = 0.5\n");
     assert_eq!(said("-s 9 --mixer exact --fade 0").split_once(')').unwrap().1, " with loops = 1\n");
     assert_eq!(said("-s 11 --mixer exact --frames 60"), "Wrote a.wav (0:01)\n");

@@ -4,14 +4,16 @@ use std::time::Duration;
 
 use gaxdeck::cue::Cue;
 use gaxdeck::engine::Call;
-use gaxdeck::game::{Game, OpenOptions};
 use gaxdeck::export::audio::Recording;
+use gaxdeck::game::{Game, OpenOptions};
 use gaxdeck::gax::FRAMES_PER_SECOND;
 use gaxdeck::render::{Length, MixerKind, Rate, RawRenderer, Renderer, Streams};
 use realfft::RealFftPlanner;
 
 use crate::support::vector;
-use crate::{HEADROOM, difference, for_frames, options, peak, render, rest_of, rms, song, whole_case};
+use crate::{
+    HEADROOM, difference, for_frames, options, peak, render, rest_of, rms, song, whole_case,
+};
 
 #[test]
 fn the_native_rate_is_the_drivers_bytes() {

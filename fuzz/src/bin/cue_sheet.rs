@@ -18,7 +18,7 @@ static GAME: LazyLock<Game> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(sheet) = Sheet::parse(&String::from_utf8_lossy(bytes)) else { return };
-    let songs: Vec<_> = GAME.tracks().iter().map(|track| track.song.clone()).collect();
+    let songs: Vec<_> = GAME.songs().iter().map(|track| track.song.clone()).collect();
     let Ok(cue) = sheet.resolve(GAME.image(), &songs, GAME.fx_banks()) else { return };
     sheet.warnings(&cue);
     Sheet::parse(&Sheet::of(&cue, "game.gba").to_json().unwrap()).unwrap();

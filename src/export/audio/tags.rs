@@ -158,7 +158,9 @@ impl<'a> Tags<'a> {
             match name.as_str() {
                 // Of the two names for the track, this is the one that Windows reads.
                 "TRACKNUMBER" => list.insert("ITRK".to_owned(), value.clone()),
-                "TRACKTOTAL" => list.insert("ITRK".to_owned(), format!("{}/{value}", list.get("ITRK")?)),
+                "TRACKTOTAL" => {
+                    list.insert("ITRK".to_owned(), format!("{}/{value}", list.get("ITRK")?))
+                }
                 _ => list.insert(name_in(TagType::RiffInfo, name)?.to_owned(), value.clone()),
             }
         }
