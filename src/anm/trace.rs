@@ -139,7 +139,10 @@ impl Machine<'_> {
     /// What a trace would show for a VM in any numeric column but `frame`, or for a flag.
     pub fn value(&self, vm: u64, column: &str) -> Option<f64> {
         let row = Row::new(0, self, &self.vms[self.vms.find(vm)?]);
-        match Column::named(column).filter(|_| !column.eq_ignore_ascii_case("frame"))?.read(&row) {
+        if column.eq_ignore_ascii_case("frame") {
+            return None;
+        }
+        match Column::named(column)?.read(&row) {
             Cell::Int(value) => Some(value as f64),
             Cell::Float(value) => Some(value.into()),
             Cell::Bits(value) => Some(value.into()),

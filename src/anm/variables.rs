@@ -81,6 +81,9 @@ impl Variable {
     }
 
     pub(super) fn name(number: i32, version: u32) -> Option<&'static str> {
-        row(number).filter(|_| version > 7 || number <= LAST_NUMBER_IN_VERSION_7).map(|row| row.0)
+        if version <= 7 && number > LAST_NUMBER_IN_VERSION_7 {
+            return None;
+        }
+        row(number).map(|row| row.0)
     }
 }

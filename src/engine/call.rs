@@ -145,8 +145,8 @@ impl Engine {
                 for effect in
                     select(&mut self.effects, Some(channel)).filter(|it| it.voice.instrument != 0)
                 {
-                    (effect.voice.note_pitch, effect.unfixed) =
-                        (note as i16, self.rules.fine_requests);
+                    effect.voice.note_pitch = note as i16;
+                    effect.unfixed = self.rules.fine_requests;
                 }
             }
             Call::StopFx { channel } => {
@@ -195,7 +195,9 @@ impl Engine {
             return;
         }
         self.jingle = Some(Sequencer::new(Arc::clone(song), true));
-        (self.music, self.paused, self.latest_taps) = (Music::Starting, false, song.reverb.taps);
+        self.music = Music::Starting;
+        self.paused = false;
+        self.latest_taps = song.reverb.taps;
     }
 
     fn restart(&mut self, song: Option<Arc<Song>>) {

@@ -35,9 +35,11 @@ impl Default for EffectVoice {
 impl EffectVoice {
     pub(super) fn ask(&mut self, id: u8, priority: i32, pitch: Option<Pitch>, rules: Rules) {
         let note = pitch.map_or(DEFAULT_NOTE, |pitch| Note(((pitch.0 >> 5) + 2) as u8));
-        let fine = pitch.filter(|_| rules.fine_requests).map(|pitch| (pitch.0 & 31) as u8);
+        let fine = if rules.fine_requests { pitch.map(|pitch| (pitch.0 & 31) as u8) } else { None };
         self.request = Request { note, fine: fine.unwrap_or(0), id, level: u8::MAX };
-        (self.voice.priority, self.last_id, self.unfixed) = (priority, id, fine.is_some());
+        self.voice.priority = priority;
+        self.last_id = id;
+        self.unfixed = fine.is_some();
     }
 
     pub(super) fn run(

@@ -96,7 +96,10 @@ impl Output {
         transpose: i8,
         soundings: &'a mut Vec<Sounding>,
     ) -> Option<&'a mut Sounding> {
-        let wave = voice.wave(instrument).filter(|_| voice.seq_pitch != OFF)?;
+        if voice.seq_pitch == OFF {
+            return None;
+        }
+        let wave = voice.wave(instrument)?;
         let sample = bank.sample(wave.sample)?;
         let note = i32::from(voice.note_pitch) + i32::from(transpose) * Pitch::SEMITONE;
         let own = i32::from(voice.seq_pitch) + i32::from(voice.vibrato) + i32::from(wave.tune);

@@ -22,7 +22,9 @@ impl Voice {
             self.run_sequence(instrument, rules);
             self.follow_envelope(&instrument.envelope);
             self.vibrate(instrument, rules);
-            if let Some(wave) = self.wave(instrument).filter(|_| self.playhead.sweeping) {
+            if self.playhead.sweeping
+                && let Some(wave) = self.wave(instrument)
+            {
                 self.sweep(wave, rules);
             }
         }

@@ -66,7 +66,8 @@ pub(crate) fn held_note<'a>(
     let rules = Rules::of(driver);
     let output = Output::new(rules, rate, Route::Dry, u8::MAX, 256);
     let mut voice = Voice::new();
-    (voice.note_pitch, voice.vibrato_wait) = (pitch.0 as i16, instrument.vibrato_delay);
+    voice.note_pitch = pitch.0 as i16;
+    voice.vibrato_wait = instrument.vibrato_delay;
     voice.seq_period = instrument.period;
     let mut soundings = Vec::new();
     std::iter::repeat_with(move || {

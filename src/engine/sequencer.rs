@@ -90,7 +90,9 @@ impl Sequencer {
                 channel.transpose,
                 soundings,
             );
-            if let Some(sounding) = sounding.filter(|_| muted >> index & 1 == 1) {
+            if let Some(sounding) = sounding
+                && muted >> index & 1 == 1
+            {
                 sounding.level = 0;
             }
         }
@@ -99,7 +101,8 @@ impl Sequencer {
     pub(super) fn release_notes(&mut self) {
         for voice in self.voices_mut() {
             // A slide would otherwise run on to the end of the scale.
-            (voice.released, voice.row_slide) = (true, 0);
+            voice.released = true;
+            voice.row_slide = 0;
             voice.row_fade = voice.row_fade.min(0);
         }
     }
@@ -108,7 +111,8 @@ impl Sequencer {
 impl Channel {
     fn take_delayed_note(&mut self, bank: &Bank, rules: Rules) {
         if self.delay == 1 {
-            (self.voice.row_slide, self.voice.row_fade) = (0, 0);
+            self.voice.row_slide = 0;
+            self.voice.row_fade = 0;
             self.voice.take_note(self.delayed.note, bank, rules);
             self.voice.take_instrument(self.delayed.instrument, bank);
         }
@@ -117,7 +121,9 @@ impl Channel {
 
     fn take_row(&mut self, row: Row, bank: &Bank, rules: Rules) {
         let (voice, action) = (&mut self.voice, row.action());
-        (voice.row_slide, voice.row_fade, self.delay) = (0, 0, 0);
+        voice.row_slide = 0;
+        voice.row_fade = 0;
+        self.delay = 0;
         match action {
             RowAction::Delay(frames) => return (self.delay, self.delayed) = (frames, row),
             RowAction::Glide(_) => {}

@@ -65,7 +65,8 @@ impl Voice {
     }
 
     pub(super) fn begin_frame(&mut self) {
-        (self.triggered, self.wave_started) = (false, false);
+        self.triggered = false;
+        self.wave_started = false;
     }
 
     /// Looked up anew each frame: a new instrument that starts no wave inherits slot and position.
@@ -75,11 +76,14 @@ impl Voice {
 
     /// Silences the voice. Its sequence runs on, and a later step can revive it.
     pub(super) fn kill(&mut self) {
-        (self.seq_pitch, self.seq_slide, self.priority) = (OFF, 0, IDLE);
+        self.seq_pitch = OFF;
+        self.seq_slide = 0;
+        self.priority = IDLE;
     }
 
     pub(super) fn end_sample(&mut self, rules: Rules) {
-        (self.seq_pitch, self.seq_slide) = (OFF, 0);
+        self.seq_pitch = OFF;
+        self.seq_slide = 0;
         if !rules.voice_waits_for_sequence || self.seq_period == 0 {
             self.priority = IDLE;
         }
@@ -149,12 +153,14 @@ impl Voice {
         };
         self.seq_index += 1;
         if step.note != Note::NONE {
-            (self.seq_pitch, self.fixed) = (step.note.pitch().0 as i16, step.fixed);
+            self.seq_pitch = step.note.pitch().0 as i16;
+            self.fixed = step.fixed;
             if let Some(slot) = step.wave.checked_sub(1) {
                 self.start_wave(slot, instrument);
             }
         }
-        (self.seq_slide, self.seq_fade) = (0, 0);
+        self.seq_slide = 0;
+        self.seq_fade = 0;
         for action in step.actions() {
             self.apply(action);
         }

@@ -106,7 +106,10 @@ impl Envelope {
         let mut before: Option<&EnvelopePoint> = None;
         for point in &self.points {
             if point.time >= time {
-                let Some(before) = before.filter(|_| point.time > time) else { return point.level };
+                if point.time == time {
+                    return point.level;
+                }
+                let Some(before) = before else { return point.level };
                 let change = (i32::from(point.slope) * i32::from(time - before.time)) >> 8;
                 return before.level.wrapping_add(change as u8);
             }

@@ -45,7 +45,10 @@ impl Machine<'_> {
 
     /// A level of 128 in the parent leaves the child's as it is.
     fn tinted(&self, vm: &Vm, color: Rgba) -> Rgba {
-        let Some(parent) = vm.parent.filter(|_| vm.flags.has(Flag::COLORIZE)) else { return color };
+        if !vm.flags.has(Flag::COLORIZE) {
+            return color;
+        }
+        let Some(parent) = vm.parent else { return color };
         let tint = self.vms[parent].drawn_color;
         from_fn(|i| {
             u8::try_from((u16::from(color[i]) * u16::from(tint[i])) >> 7).unwrap_or(u8::MAX)

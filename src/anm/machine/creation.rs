@@ -65,8 +65,10 @@ impl Machine<'_> {
         match kinship {
             Kinship::Child => (vm.parent, vm.root) = (Some(creator), maker.root.or(Some(creator))),
             Kinship::Unattached => {
-                (vm.layer, vm.owner) = (maker.layer, maker.owner);
-                (vm.pos2, vm.rot) = (maker.pos, maker.rot);
+                vm.layer = maker.layer;
+                vm.owner = maker.owner;
+                vm.pos2 = maker.pos;
+                vm.rot = maker.rot;
                 vm.flags.raise(Flag::RAND_MODE);
             }
         }

@@ -37,7 +37,10 @@ impl Vm {
 
 impl Machine<'_> {
     fn heeded(&self, vm: &Vm, relative: Option<Slot>) -> Option<&Vm> {
-        relative.filter(|_| !vm.flags.has(Flag::IGNORE_PARENT)).map(|slot| &self.vms[slot])
+        if vm.flags.has(Flag::IGNORE_PARENT) {
+            return None;
+        }
+        relative.map(|slot| &self.vms[slot])
     }
 
     /// The parent, unless the VM ignores it.

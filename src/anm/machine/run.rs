@@ -139,7 +139,8 @@ impl Vm {
     fn take_interrupt(&mut self, script: &Script, pc: &mut usize) -> bool {
         self.flags.clear(Flag::STOPPED);
         let Some(label) = script.label(std::mem::take(&mut self.pending)) else { return false };
-        (self.return_pc, self.return_time) = (*pc, self.time.whole);
+        self.return_pc = *pc;
+        self.return_time = self.time.whole;
         self.time = Timer::at(script.instructions[label].time.into());
         self.flags.raise(Flag::VISIBLE);
         *pc = label + 1;

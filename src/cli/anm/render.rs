@@ -94,7 +94,8 @@ pub(super) fn run(args: &Args) -> Outcome {
     let mut case = args.scene.case()?;
     let layout = args.layout(case.frames)?;
     if let Some((width, height)) = args.size {
-        (case.width, case.height) = (Some(width), Some(height));
+        case.width = Some(width);
+        case.height = Some(height);
     }
     case.background = args.background.unwrap_or(case.background);
     let what = match layout {

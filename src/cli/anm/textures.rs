@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::anm::AnmFile;
+use crate::app::kinds;
 use crate::files::Overwrite;
 use crate::{Error, ErrorKind};
 
@@ -26,6 +27,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args) -> Outcome {
     let file = AnmFile::open(&args.file)?;
+    kinds::require(&args.output, &[])?;
     let overwrite = Overwrite::replace_if(args.force);
     let (noun, paths) = if args.sprites {
         ("sprite", file.export_sprites(&args.output, overwrite)?)
