@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::similar::{Recordings, SampleId};
+use super::similar::{Recordings, SampleId, Tuning};
 use super::{Match, MatchKind};
 use crate::gax::{BankNumber, FxBank, Instrument, Looping, Wave};
 
@@ -33,8 +33,19 @@ struct SoundBank {
 impl SoundBank {
     fn of(game: usize, fx: &FxBank, recordings: &mut Recordings) -> Self {
         let mut bank = Self { sounds: Vec::new(), users: HashMap::new() };
+        let mut ids = HashMap::new();
         for (place, (number, effect)) in fx.effects().enumerate() {
-            let samples = [0, 1, 2, 3].map(|slot| recordings.add(game, &fx.bank, effect, slot));
+            let mut samples = [None; 4];
+            for (slot, wave) in effect.waves.iter().enumerate().filter(|(_, it)| it.sample != 0) {
+                let Some(sample) = fx.bank.sample(wave.sample).filter(|it| it.len > 0) else {
+                    continue;
+                };
+                let step = effect.steps.iter().find(|step| usize::from(step.wave) == slot + 1);
+                let note = step.map_or(0, |step| step.note.pitch().0);
+                let tuning = Tuning { note, tune: wave.tune.into() };
+                let add = || recordings.add(game, fx.bank.pcm(sample), tuning);
+                samples[slot] = Some(*ids.entry(sample).or_insert_with(add));
+            }
             let sound = Sound { number, samples, settings: settings(effect, samples) };
             for key in sound.keys() {
                 bank.users.entry(key).or_default().push(place);

@@ -5,9 +5,11 @@
 //! line of time, which sounds that are merely alike do not have.
 
 use std::cell::RefCell;
-use std::f32::consts::PI;
 
 use realfft::RealFftPlanner;
+
+use super::Waveform;
+use super::resample::{Resampler, TAPS};
 
 /// The fewest samples that can be told from chance.
 pub(super) const MIN_LEN: usize = 128;
@@ -27,8 +29,9 @@ const PLACES: usize = 3;
 const NUDGE: f64 = 0.35;
 /// A block with less energy than this is mostly the rounding to 8 bits.
 const NOISE_ENERGY: f32 = 16.0 * BLOCK as f32;
-const TAPS: usize = 16;
-const PHASES: usize = 32;
+/// A line is given up once so many blocks have been followed, and correlate less than this.
+const HOPELESS_AFTER: usize = 4;
+const HOPELESS: f32 = 0.7;
 
 /// How two waveforms lie over each other.
 #[derive(Debug, Clone, Copy)]
@@ -45,27 +48,33 @@ struct Line {
     ratio: f64,
 }
 
-/// The best alignment near `ratio`, if any is worth measuring.
-pub(super) fn align(a: &[f32], b: &[f32], ratio: f64) -> Option<Alignment> {
+/// An alignment near `ratio` that is `good_enough`.
+pub(super) fn align(
+    a: Waveform<'_>,
+    b: Waveform<'_>,
+    ratio: f64,
+    good_enough: &dyn Fn(Alignment) -> bool,
+) -> Option<Alignment> {
     // The one at the lower rate stays as it is, and the other is filtered down to it.
     if ratio < 1.0 {
-        return align(b, a, 1.0 / ratio)
-            .map(|found| Alignment { ratio: 1.0 / found.ratio, ..found });
+        let turned = |found: Alignment| Alignment { ratio: 1.0 / found.ratio, ..found };
+        return align(b, a, 1.0 / ratio, &|found| good_enough(turned(found))).map(turned);
     }
-    let (slow, fast) =
-        (&a[..a.len().min(MAX_LEN)], &b[..b.len().min((MAX_LEN as f64 * ratio) as usize)]);
-    let lens = [slow.len() as f64, fast.len() as f64 / ratio];
-    let (shorter, longer) = (lens[0].min(lens[1]), lens[0].max(lens[1]));
+    let slow_len = a.pcm.len().min(MAX_LEN);
+    let fast_len = b.pcm.len().min((MAX_LEN as f64 * ratio) as usize);
+    let shorter = (slow_len as f64).min(fast_len as f64 / ratio);
+    let longer = (slow_len as f64).max(fast_len as f64 / ratio);
     let needed = (SHARED_OF_SHORTER * shorter).max(SHARED_OF_LONGER * longer).max(MIN_LEN as f64);
     if needed > shorter {
         return None;
     }
-    let pair = Pair { slow, fast, kernel: kernel(ratio as f32), needed };
+    let pair =
+        Pair { slow: a.start(slow_len), fast: Resampler::new(b, fast_len, ratio as f32), needed };
     let len = ANCHOR.min(shorter as usize / 2);
-    let anchor = loudest(slow, shorter as usize, len);
+    let anchor = loudest(&pair.slow, shorter as usize, len);
     let lines = pair.search(anchor, len, ratio).into_iter();
-    let measured = lines.filter_map(|line| pair.measure(pair.follow(line, anchor + len / 2)));
-    measured.max_by(|a, b| a.correlation.total_cmp(&b.correlation))
+    let mut measured = lines.filter_map(|line| pair.measure(pair.follow(line, anchor + len / 2)?));
+    measured.find(|&found| good_enough(found))
 }
 
 /// The start of the loudest `len` samples in the middle of the first `within`, which trimming spares.
@@ -78,52 +87,94 @@ fn loudest(samples: &[f32], within: usize, len: usize) -> usize {
         .map_or(0, |best| best.1)
 }
 
-struct Pair<'a> {
-    slow: &'a [f32],
-    fast: &'a [f32],
-    kernel: Vec<[f32; TAPS]>,
+struct Pair {
+    slow: Vec<f32>,
+    fast: Resampler,
     /// The samples of `slow` that must have a counterpart.
     needed: f64,
 }
 
-impl Pair<'_> {
-    /// `fast` between its samples. It is 0 at the very ends.
-    fn at(&self, position: f64) -> f32 {
-        let fine = (position * PHASES as f64 + 0.5) as usize;
-        let start = (fine / PHASES).wrapping_sub(TAPS / 2 - 1);
-        let window = self.fast.get(start..).and_then(<[f32]>::first_chunk::<TAPS>);
-        window.map_or(0.0, |window| dot(window, &self.kernel[fine % PHASES]))
+/// The product of two stretches of waveform, and the energy of each.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    product: f32,
+    own: f32,
+    other: f32,
+}
+
+impl Sums {
+    /// Two dying sweeps can agree while they are loud, so quiet blocks get more than their share.
+    fn add_levelled(&mut self, block: Self) {
+        let level = (block.own + block.other + NOISE_ENERGY).sqrt();
+        let weight = 1.0 / (level * level.sqrt());
+        self.product += weight * block.product;
+        self.own += weight * block.own;
+        self.other += weight * block.other;
     }
 
+    fn correlation(self) -> f32 {
+        self.product / (self.own * self.other + f32::MIN_POSITIVE).sqrt()
+    }
+}
+
+/// A straight line through weighted points, by least squares.
+#[derive(Default)]
+struct Regression {
+    weight: f64,
+    x: f64,
+    xx: f64,
+    y: f64,
+    xy: f64,
+}
+
+impl Regression {
+    fn add(&mut self, x: f64, y: f64, weight: f64) {
+        self.weight += weight;
+        self.x += weight * x;
+        self.xx += weight * x * x;
+        self.y += weight * y;
+        self.xy += weight * x * y;
+    }
+
+    /// One point cannot tell a slope, so a slope of 0 counts a little from the start.
+    fn slope(&self) -> f64 {
+        let inertia = self.weight * (BLOCK as f64 / 8.0).powi(2);
+        let covariance = self.xy - self.x * self.y / self.weight;
+        covariance / (self.xx - self.x * self.x / self.weight + inertia)
+    }
+
+    fn at_zero(&self) -> f64 {
+        (self.y - self.slope() * self.x) / self.weight
+    }
+}
+
+impl Pair {
     /// The best places for the `len` samples of `slow` from `anchor`.
     fn search(&self, anchor: usize, len: usize, ratio: f64) -> Vec<Line> {
         let fast_len = self.fast.len() as f64 / ratio;
         let first = (anchor as f64 + self.needed - self.slow.len() as f64).max(0.0) as usize;
         let end =
             (anchor as f64 + len as f64 + fast_len - self.needed + 1.0).min(fast_len) as usize;
-        let other: Vec<_> = (first..end).map(|index| self.at(index as f64 * ratio)).collect();
-        let wanted = &self.slow[anchor..anchor + len];
-        let own_energy = dot(wanted, wanted);
-        let mut energy: f64 =
-            other.iter().take(len - 1).map(|&value| f64::from(value * value)).sum();
-        let fit = |(window, product): (&[f32], f32)| {
-            energy += f64::from(window[len - 1] * window[len - 1]);
-            let fit = product / (own_energy * energy.max(0.0) as f32 + 1.0).sqrt();
-            energy -= f64::from(window[0] * window[0]);
-            fit
-        };
-        let fits: Vec<_> = other.windows(len).zip(correlate(wanted, &other)).map(fit).collect();
-        let peaks = (first + 1..).zip(fits.windows(3)).filter_map(|(place, fit)| {
-            let is_peak = fit[1] > PROMISING && fit[1] > fit[0] && fit[1] >= fit[2];
-            is_peak.then(|| (place, vertex([fit[0], fit[1], fit[2]])))
-        });
-        let mut peaks: Vec<_> = peaks.collect();
-        peaks.sort_by(|a, b| b.1.1.total_cmp(&a.1.1));
-        let line = |&(place, (between, _)): &(usize, (f32, f32))| Line {
-            offset: (place as f64 + f64::from(between) - anchor as f64) * ratio,
+        let mut other = vec![0.0; end.saturating_sub(first)];
+        self.fast.read(first as f64 * ratio, ratio, &mut other);
+        let fits = fits(&self.slow[anchor..anchor + len], &other);
+        let mut peaks = Vec::new();
+        for (place, &[before, fit, after]) in (first + 1..).zip(fits.array_windows()) {
+            if fit > PROMISING && fit > before && fit >= after {
+                peaks.push((place, vertex([before, fit, after])));
+            }
+        }
+        let best_first = |(_, a): &(usize, Vertex), (_, b): &(usize, Vertex)| b.height.total_cmp(&a.height);
+        if peaks.len() > PLACES {
+            peaks.select_nth_unstable_by(PLACES, best_first);
+            peaks.truncate(PLACES);
+        }
+        peaks.sort_by(best_first);
+        let line = |(place, top): (usize, Vertex)| Line {
+            offset: (place as f64 + f64::from(top.distance) - anchor as f64) * ratio,
             ratio,
         };
-        peaks.iter().take(PLACES).map(line).collect()
+        peaks.into_iter().map(line).collect()
     }
 
     /// The samples of `slow` that have a counterpart.
@@ -132,23 +183,22 @@ impl Pair<'_> {
         index(TAPS / 2) + 1..index(self.fast.len().saturating_sub(TAPS / 2)).min(self.slow.len())
     }
 
-    /// The product of the two waveforms over one block, and the energy of each.
-    fn block(&self, line: Line, start: usize, end: usize) -> [f32; 3] {
+    fn block(&self, line: Line, start: usize, end: usize) -> Sums {
         let own = &self.slow[start..end.min(start + BLOCK)];
-        let other: [f32; BLOCK] =
-            std::array::from_fn(|index| self.at(line.offset + line.ratio * (start + index) as f64));
-        let other = &other[..own.len()];
-        [dot(own, other), dot(own, own), dot(other, other)]
+        let other = &mut [0.0; BLOCK][..own.len()];
+        self.fast.read(line.offset + line.ratio * start as f64, line.ratio, other);
+        Sums { product: dot(own, other), own: dot(own, own), other: dot(other, other) }
     }
 
-    /// Corrects the line with blocks ever further from `middle`, by weighted least squares.
-    fn follow(&self, mut line: Line, middle: usize) -> Line {
-        let first = line;
+    /// Corrects the line with blocks ever further from `middle`, unless they show it to be false.
+    fn follow(&self, first: Line, middle: usize) -> Option<Line> {
         let further = |distance: &isize| Some((distance + BLOCK as isize).max(distance * 3 / 2));
         let distances = std::iter::successors(Some(0), further)
             .take_while(|&far| far < self.slow.len() as isize);
-        // Sums of the weights, and of them times x, x², y and xy.
-        let [mut w, mut wx, mut wxx, mut wy, mut wxy] = [0.0; 5];
+        let mut line = first;
+        let mut drift = Regression::default();
+        let mut so_far = Sums::default();
+        let mut followed = 0;
         for distance in distances.flat_map(|distance| [distance, -distance - BLOCK as isize]) {
             let shared = self.shared(line);
             let Some(start) =
@@ -157,29 +207,29 @@ impl Pair<'_> {
                 continue;
             };
             let blocks = [-NUDGE, 0.0, NUDGE].map(|nudge| {
-                self.block(
-                    Line { offset: line.offset + nudge * line.ratio, ..line },
-                    start,
-                    shared.end,
-                )
+                let nudged = Line { offset: line.offset + nudge * line.ratio, ..line };
+                self.block(nudged, start, shared.end)
             });
-            let fits = blocks.map(|[product, _, energy]| product / (energy + 1.0).sqrt());
+            so_far.add_levelled(blocks[1]);
+            followed += 1;
+            if followed >= HOPELESS_AFTER && so_far.correlation() < HOPELESS {
+                return None;
+            }
+            let fits = blocks.map(|block| block.product / (block.other + 1.0).sqrt());
             let sharpness = f64::from((2.0 * fits[1] - fits[0] - fits[2]) * fits[1]);
             if sharpness <= 0.0 || fits[1] <= 0.0 {
                 continue;
             }
             let centre = (start + BLOCK / 2) as f64;
-            let found = line.offset + line.ratio * (centre + NUDGE * f64::from(vertex(fits).0));
-            let (x, y) = (centre - middle as f64, found - first.offset - first.ratio * centre);
-            (w, wx, wxx) = (w + sharpness, wx + sharpness * x, wxx + sharpness * x * x);
-            (wy, wxy) = (wy + sharpness * y, wxy + sharpness * x * y);
-            // One block cannot tell a slope, so the first guess at it counts a little.
-            let slope =
-                (wxy - wx * wy / w) / (wxx - wx * wx / w + w * (BLOCK as f64 / 8.0).powi(2));
-            let shift = (wy - slope * wx) / w - slope * middle as f64;
-            line = Line { offset: first.offset + shift, ratio: first.ratio + slope };
+            let best = centre + NUDGE * f64::from(vertex(fits).distance);
+            let error = (line.offset + line.ratio * best) - (first.offset + first.ratio * centre);
+            drift.add(centre - middle as f64, error, sharpness);
+            line = Line {
+                offset: first.offset + drift.at_zero() - drift.slope() * middle as f64,
+                ratio: first.ratio + drift.slope(),
+            };
         }
-        line
+        Some(line)
     }
 
     fn measure(&self, line: Line) -> Option<Alignment> {
@@ -187,73 +237,90 @@ impl Pair<'_> {
         if ((shared.len() + TAPS) as f64) < self.needed {
             return None;
         }
-        let starts = shared.clone().step_by(BLOCK.max(shared.len() / MAX_BLOCKS));
-        // Two dying sweeps can agree while they are loud, so quiet blocks get more than their share.
-        let levelled = |block: [f32; 3]| {
-            block.map(|sum| sum / (block[1] + block[2] + NOISE_ENERGY).powf(0.75))
-        };
-        let blocks = starts.map(|start| levelled(self.block(line, start, shared.end)));
-        let [product, own, other] =
-            blocks.fold([0.0; 3], |sums, block| [0, 1, 2].map(|i| sums[i] + block[i]));
-        Some(Alignment {
-            correlation: product / (own * other + f32::MIN_POSITIVE).sqrt(),
-            ratio: line.ratio,
-        })
+        let mut sums = Sums::default();
+        for start in shared.clone().step_by(BLOCK.max(shared.len() / MAX_BLOCKS)) {
+            sums.add_levelled(self.block(line, start, shared.end));
+        }
+        Some(Alignment { correlation: sums.correlation(), ratio: line.ratio })
     }
 }
 
-/// The product of `wanted` with the stretch of `samples` that starts at each place, by transform.
+/// The correlation of `wanted` with the stretch of `samples` that starts at each place.
+fn fits(wanted: &[f32], samples: &[f32]) -> Vec<f32> {
+    let own_energy = dot(wanted, wanted);
+    let square = |value: f32| f64::from(value * value);
+    let mut energy: f64 = samples.iter().take(wanted.len() - 1).copied().map(square).sum();
+    let mut energies = Vec::with_capacity(samples.len());
+    for window in samples.windows(wanted.len()) {
+        energy += square(window[wanted.len() - 1]);
+        energies.push(energy as f32);
+        energy -= square(window[0]);
+    }
+    let fit = |(energy, product): (f32, f32)| product / (own_energy * energy.max(0.0) + 1.0).sqrt();
+    energies.into_iter().zip(correlate(wanted, samples)).map(fit).collect()
+}
+
+/// The product of `wanted` with the stretch of `samples` that starts at each place, by transforms
+/// that are short enough to stay in the cache.
 fn correlate(wanted: &[f32], samples: &[f32]) -> Vec<f32> {
     thread_local!(static PLANNER: RefCell<RealFftPlanner<f32>> = RefCell::default());
+    const LEN: usize = 1024;
     const FITS: &str = "the plan made the buffers";
-    let len = samples.len().max(wanted.len()).next_power_of_two();
     let (forward, inverse) =
-        PLANNER.with_borrow_mut(|it| (it.plan_fft_forward(len), it.plan_fft_inverse(len)));
-    let [wanted, mut products] = [wanted, samples].map(|values| {
-        let (mut input, mut spectrum) = (forward.make_input_vec(), forward.make_output_vec());
-        input[..values.len()].copy_from_slice(values);
-        forward.process(&mut input, &mut spectrum).expect(FITS);
-        spectrum
-    });
-    products.iter_mut().zip(wanted).for_each(|(product, bin)| *product *= bin.conj() / len as f32);
-    let mut output = inverse.make_output_vec();
-    inverse.process(&mut products, &mut output).expect(FITS);
-    output
+        PLANNER.with_borrow_mut(|it| (it.plan_fft_forward(LEN), it.plan_fft_inverse(LEN)));
+    let mut signal = forward.make_input_vec();
+    let mut scratch = forward.make_scratch_vec();
+    let mut filter = forward.make_output_vec();
+    signal[..wanted.len()].copy_from_slice(wanted);
+    forward.process_with_scratch(&mut signal, &mut filter, &mut scratch).expect(FITS);
+    for bin in &mut filter {
+        *bin = bin.conj() / LEN as f32;
+    }
+    let places = (samples.len() + 1).saturating_sub(wanted.len());
+    let places_at_once = LEN + 1 - wanted.len();
+    let mut spectrum = forward.make_output_vec();
+    let mut inverse_scratch = inverse.make_scratch_vec();
+    let mut products = Vec::with_capacity(places + LEN);
+    for start in (0..places).step_by(places_at_once) {
+        let part = &samples[start..samples.len().min(start + LEN)];
+        signal[..part.len()].copy_from_slice(part);
+        signal[part.len()..].fill(0.0);
+        forward.process_with_scratch(&mut signal, &mut spectrum, &mut scratch).expect(FITS);
+        for (bin, factor) in spectrum.iter_mut().zip(&filter) {
+            *bin *= factor;
+        }
+        inverse.process_with_scratch(&mut spectrum, &mut signal, &mut inverse_scratch).expect(FITS);
+        products.extend_from_slice(&signal[..places_at_once]);
+    }
+    products
 }
 
-/// A windowed sinc for each phase, which passes what a rate `ratio` times lower can hold.
-fn kernel(ratio: f32) -> Vec<[f32; TAPS]> {
-    let tap = |distance: f32| {
-        let (angle, edge) = (PI * distance / ratio, distance / (TAPS / 2) as f32);
-        let sinc = if angle == 0.0 { 1.0 } else { angle.sin() / angle };
-        sinc * (1.0 - edge * edge).powi(2) / ratio
-    };
-    let phase = |phase: usize| {
-        std::array::from_fn(|index| {
-            tap(index as f32 - (TAPS / 2 - 1) as f32 - phase as f32 / PHASES as f32)
-        })
-    };
-    (0..PHASES).map(phase).collect()
+/// The top of a parabola.
+#[derive(Clone, Copy)]
+pub(super) struct Vertex {
+    /// From the middle one of the three values that it goes through.
+    pub(super) distance: f32,
+    height: f32,
 }
 
-/// The top of the parabola through three values: its distance from the middle one, and its height.
-pub(super) fn vertex([before, at, after]: [f32; 3]) -> (f32, f32) {
+pub(super) fn vertex([before, at, after]: [f32; 3]) -> Vertex {
     let bend = 2.0 * at - before - after;
     let distance =
         if bend > 0.0 { ((after - before) / (2.0 * bend)).clamp(-2.0, 2.0) } else { 0.0 };
-    (distance, at + (after - before) * distance / 4.0)
+    Vertex { distance, height: at + (after - before) * distance / 4.0 }
 }
 
 /// In lanes, so that it becomes vector code.
-#[inline]
 fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    let mut lanes = [0.0; 16];
+    const LANES: usize = 8;
+    let (a, a_rest) = a.as_chunks::<LANES>();
+    let (b, b_rest) = b.as_chunks::<LANES>();
+    let mut lanes = [0.0; LANES];
     for (a, b) in a.iter().zip(b) {
-        (0..16).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
+        for lane in 0..LANES {
+            lanes[lane] += a[lane] * b[lane];
+        }
     }
-    let four: [f32; 4] =
-        std::array::from_fn(|i| (lanes[i] + lanes[i + 4]) + (lanes[i + 8] + lanes[i + 12]));
     let rest: f32 = a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum();
-    (four[0] + four[2]) + (four[1] + four[3]) + rest
+    lanes.iter().sum::<f32>() + rest
 }

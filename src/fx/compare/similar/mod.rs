@@ -1,6 +1,11 @@
 //! The distinct samples of several banks, and which of them are one recording.
+//!
+//! Spectra are compared for every pair, which is quick and only proposes ([`partners`]). The
+//! waveforms of the likeliest pairs are then laid over each other, which decides ([`align`]).
 
 mod align;
+mod partners;
+mod resample;
 mod slide;
 mod spectrum;
 
@@ -11,9 +16,8 @@ use rayon::prelude::*;
 use realfft::RealFftPlanner;
 
 use self::align::MIN_LEN;
+use self::partners::Partner;
 use self::spectrum::{Guess, Spectrum};
-use crate::gax::{Bank, Instrument};
-use crate::image::Address;
 
 /// The correlation that makes two samples one recording, when their rates, lengths or tunings
 /// foretold the ratio. Edited copies reach 0.97, and unrelated sweeps can come near 0.9.
@@ -24,187 +28,169 @@ const SEARCHED: f32 = 0.97;
 const RATIO_TOLERANCE: f64 = 0.002;
 /// Each sample's likeliest partners are tried in turn until this many in a row have failed.
 const PATIENCE: usize = 4;
-/// The most partners tried for one sample, of each sort.
-const MAX_PARTNERS: usize = 48;
+/// The most second-hand partners that are tried for one sample: one in each of the other games.
+const MAX_SECOND_HAND: usize = 64;
 /// Pitch steps.
 const OCTAVE: f32 = 384.0;
 
 /// A sample's place in [`Recordings`]. Samples with the same bytes have the same one.
 pub(super) type SampleId = usize;
 
+/// The pitch at which an effect plays a sample, in 1/32 semitones.
+#[derive(Clone, Copy)]
+pub(super) struct Tuning {
+    pub(super) note: i32,
+    pub(super) tune: i32,
+}
+
 struct Entry {
     pcm: Arc<[i8]>,
+    mean: f32,
     /// The game that has it, or `None` for several.
     owner: Option<usize>,
-    /// In octaves: how its first user tunes it, and that with the note that it plays.
-    tunings: [f32; 2],
+    /// In octaves: its length, how its first user tunes it, and that with the note that it plays.
+    length: f32,
+    tune: f32,
+    pitch: f32,
+}
+
+impl Entry {
+    fn may_match(&self, other: &Self) -> bool {
+        self.owner.is_none() || self.owner != other.owner
+    }
+
+    /// The ratios, in octaves, that would follow from the same rate, from the same length of time,
+    /// and from a tuning that makes up for the rate.
+    fn foretold(&self, other: &Self) -> [f32; 4] {
+        [0.0, other.length - self.length, other.tune - self.tune, other.pitch - self.pitch]
+    }
+
+    fn waveform(&self) -> Waveform<'_> {
+        Waveform { pcm: &self.pcm, mean: self.mean }
+    }
+}
+
+/// A sample, to be taken about its mean.
+#[derive(Clone, Copy)]
+struct Waveform<'a> {
+    pcm: &'a [i8],
+    mean: f32,
+}
+
+impl Waveform<'_> {
+    /// At most the first `len` values.
+    fn start(self, len: usize) -> Vec<f32> {
+        self.pcm.iter().take(len).map(|&value| f32::from(value) - self.mean).collect()
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Recordings {
     entries: Vec<Entry>,
     by_content: HashMap<Arc<[i8]>, SampleId>,
-    by_place: HashMap<(usize, Address, u32), SampleId>,
 }
 
+/// For each sample, those found to be the same recording, with their ratios to it in octaves.
+type Found = Vec<BTreeMap<SampleId, f32>>;
+
 impl Recordings {
-    /// Takes in the sample that wave `slot` of an effect plays.
-    pub(super) fn add(
-        &mut self,
-        game: usize,
-        bank: &Bank,
-        effect: &Instrument,
-        slot: usize,
-    ) -> Option<SampleId> {
-        let wave = effect.waves[slot];
-        let sample =
-            bank.sample(wave.sample).filter(|sample| wave.sample != 0 && sample.len > 0)?;
-        let place = (game, sample.address, sample.len);
-        if let Some(&id) = self.by_place.get(&place) {
-            return Some(id);
-        }
-        let pcm: Arc<[i8]> = bank.pcm(sample).into();
+    /// Takes in a sample that `game` has.
+    pub(super) fn add(&mut self, game: usize, pcm: Vec<i8>, tuning: Tuning) -> SampleId {
+        let pcm: Arc<[i8]> = pcm.into();
         let id = *self.by_content.entry(Arc::clone(&pcm)).or_insert(self.entries.len());
         if id == self.entries.len() {
-            let step = effect.steps.iter().find(|step| usize::from(step.wave) == slot + 1);
-            let note = step.map_or(0, |step| step.note.pitch().0);
-            let tunings = [0, note].map(|note| (note + i32::from(wave.tune)) as f32 / OCTAVE);
-            self.entries.push(Entry { pcm, owner: Some(game), tunings });
+            let sum: i64 = pcm.iter().map(|&value| i64::from(value)).sum();
+            self.entries.push(Entry {
+                mean: sum as f32 / pcm.len() as f32,
+                owner: Some(game),
+                length: (pcm.len() as f32).log2(),
+                tune: tuning.tune as f32 / OCTAVE,
+                pitch: (tuning.note + tuning.tune) as f32 / OCTAVE,
+                pcm,
+            });
         }
-        self.entries[id].owner.take_if(|owner| *owner != game);
-        self.by_place.insert(place, id);
-        Some(id)
+        if self.entries[id].owner != Some(game) {
+            self.entries[id].owner = None;
+        }
+        id
     }
 
     /// For each sample, the others that are the same recording in another game.
     pub(super) fn similar(&self) -> Vec<BTreeSet<SampleId>> {
         let spectrum = |planner: &mut _, entry: &Entry| {
-            (entry.pcm.len() >= MIN_LEN).then(|| Spectrum::of(&waveform(&entry.pcm), planner))
+            (entry.pcm.len() >= MIN_LEN).then(|| Spectrum::of(entry.waveform(), planner))
         };
         let spectra: Vec<_> =
             self.entries.par_iter().map_init(RealFftPlanner::new, spectrum).collect();
-        let partners = self.partners(&spectra);
-        // In rounds, so that a pair that both samples propose is tried once.
-        let mut verdicts = BTreeMap::new();
-        let mut open: Vec<(&[Partner], usize)> =
-            partners.iter().flatten().map(|list| (&list.0[..], 0)).collect();
+        let mut found = vec![BTreeMap::new(); self.entries.len()];
+        self.try_in_turn(&partners::likeliest(&self.entries, &spectra), &mut found);
+        // These had their chance by their spectra, so no ratio earns them the lower bar.
+        self.try_all(self.second_hand(&found), SEARCHED, &mut found);
+        found.into_iter().map(|others| others.into_keys().collect()).collect()
+    }
+
+    /// Goes down all the lists in rounds, so that a pair that both samples propose is tried once.
+    fn try_in_turn(&self, lists: &[Vec<Partner>], found: &mut Found) {
+        let mut tried = BTreeSet::new();
+        let mut open: Vec<(&[Partner], usize)> = lists.iter().map(|list| (&list[..], 0)).collect();
         while !open.is_empty() {
-            let next = open.iter().filter_map(|(list, _)| list.first());
-            let untried: BTreeMap<_, _> = next
-                .map(|one| (one.key(), one))
-                .filter(|(key, _)| !verdicts.contains_key(key))
-                .collect();
-            verdicts.extend(
-                untried
-                    .into_par_iter()
-                    .map(|(key, one)| (key, self.agree(one)))
-                    .collect::<Vec<_>>(),
-            );
+            let mut untried = Vec::new();
+            for partner in open.iter().filter_map(|(list, _)| list.first()) {
+                if !found[partner.a].contains_key(&partner.b) && tried.insert(partner.key()) {
+                    untried.push(*partner);
+                }
+            }
+            self.try_all(untried, FORETOLD, found);
             open.retain_mut(|(list, failures)| {
-                let Some(tried) = list.split_off_first() else { return false };
-                *failures = if verdicts[&tried.key()] { 0 } else { *failures + 1 };
+                let Some(partner) = list.split_off_first() else { return false };
+                let is_found = found[partner.a].contains_key(&partner.b);
+                *failures = if is_found { 0 } else { *failures + 1 };
                 *failures < PATIENCE
             });
         }
-        let mut similar = vec![BTreeSet::new(); self.entries.len()];
-        for ((a, b, _), _) in verdicts.into_iter().filter(|(_, agree)| *agree) {
-            similar[a].insert(b);
-            similar[b].insert(a);
-        }
-        similar
     }
 
-    /// For each sample, the likeliest partners at a foretold ratio and at any ratio.
-    fn partners(&self, spectra: &[Option<Spectrum>]) -> Vec<[Shortlist; 2]> {
-        let empty = || vec![<[Shortlist; 2]>::default(); spectra.len()];
-        let consider = |mut lists: Vec<[Shortlist; 2]>, a: SampleId| {
-            let owner = self.entries[a].owner;
-            for b in (a + 1..spectra.len())
-                .filter(|&b| owner.is_none() || owner != self.entries[b].owner)
-            {
-                let (Some(own), Some(other)) = (&spectra[a], &spectra[b]) else { continue };
-                let scores = own.slide(other);
-                let foretold =
-                    self.foretold(a, b).into_iter().filter_map(|octaves| scores.at(octaves));
-                let foretold = foretold.max_by_key(|guess| guess.score);
-                let is_wanted = [a, b].iter().any(|&id| lists[id][1].wants(scores.highest));
-                for (sort, guess) in
-                    [foretold, is_wanted.then(|| scores.best())].into_iter().enumerate()
-                {
-                    for (id, guess) in [a, b].into_iter().filter_map(|id| Some((id, guess?))) {
-                        lists[id][sort].offer(Partner { a, b, guess });
+    /// The pairs that are not yet found, although both are copies of a third.
+    fn second_hand(&self, found: &Found) -> Vec<Partner> {
+        let mut partners = Vec::new();
+        for (a, copies) in found.iter().enumerate() {
+            let mut ratios = BTreeMap::new();
+            for (&between, first_step) in copies {
+                for (&b, second_step) in found[between].range(a + 1..) {
+                    if !copies.contains_key(&b) && self.entries[a].may_match(&self.entries[b]) {
+                        ratios.insert(b, first_step + second_step);
                     }
                 }
             }
-            lists
-        };
-        let merge = |mut lists: Vec<[Shortlist; 2]>, others: Vec<[Shortlist; 2]>| {
-            for (list, other) in lists.iter_mut().flatten().zip(others.into_iter().flatten()) {
-                other.0.into_iter().for_each(|partner| list.offer(partner));
+            for (b, octaves) in ratios.into_iter().take(MAX_SECOND_HAND) {
+                partners.push(Partner { a, b, guess: Guess { score: 0, octaves } });
             }
-            lists
-        };
-        // Early samples have more pairs, so each share takes from all over.
-        let shares = rayon::current_num_threads();
-        let share = |first: usize| (first..spectra.len()).step_by(shares).fold(empty(), consider);
-        (0..shares).into_par_iter().map(share).reduce_with(merge).unwrap_or_default()
+        }
+        partners
     }
 
-    /// The ratios, in octaves, that would follow from the same rate, from the same length of time,
-    /// and from a tuning that makes up for the rate.
-    fn foretold(&self, a: SampleId, b: SampleId) -> [f32; 4] {
-        let (a, b) = (&self.entries[a], &self.entries[b]);
-        let lengths = (b.pcm.len() as f32 / a.pcm.len() as f32).log2();
-        [0.0, lengths, b.tunings[0] - a.tunings[0], b.tunings[1] - a.tunings[1]]
+    /// `if_foretold` is the correlation that suffices at a ratio that was foretold.
+    fn try_all(&self, partners: Vec<Partner>, if_foretold: f32, found: &mut Found) {
+        let agreeing = partners.into_par_iter().filter_map(|it| Some((it, self.agreed_ratio(&it, if_foretold)?)));
+        for (Partner { a, b, .. }, octaves) in agreeing.collect::<Vec<_>>() {
+            found[a].insert(b, octaves);
+            found[b].insert(a, -octaves);
+        }
     }
 
-    fn agree(&self, partner: &Partner) -> bool {
-        let Partner { a, b, guess } = *partner;
-        let [own, other] = [a, b].map(|id| waveform(&self.entries[id].pcm));
-        align::align(&own, &other, guess.octaves.exp2().into()).is_some_and(|found| {
+    /// In octaves, if the two waveforms are one recording near the ratio that is guessed.
+    fn agreed_ratio(&self, partner: &Partner, if_foretold: f32) -> Option<f32> {
+        let a = &self.entries[partner.a];
+        let b = &self.entries[partner.b];
+        let agrees = |found: align::Alignment| {
             let is_near = |octaves: &f32| {
                 (found.ratio / f64::from(octaves.exp2()) - 1.0).abs() < RATIO_TOLERANCE
             };
-            let is_foretold = self.foretold(a, b).iter().any(is_near);
-            found.correlation >= if is_foretold { FORETOLD } else { SEARCHED }
-        })
-    }
-}
-
-/// The sample about its mean.
-fn waveform(pcm: &[i8]) -> Vec<f32> {
-    let mean = pcm.iter().map(|&value| i64::from(value)).sum::<i64>() as f32 / pcm.len() as f32;
-    pcm.iter().map(|&value| f32::from(value) - mean).collect()
-}
-
-#[derive(Debug, Clone, Copy)]
-struct Partner {
-    a: SampleId,
-    b: SampleId,
-    guess: Guess,
-}
-
-impl Partner {
-    /// Guesses with the same key would end in the same alignment.
-    fn key(&self) -> (SampleId, SampleId, i32) {
-        (self.a, self.b, (self.guess.octaves * 2.0 * OCTAVE).round() as i32)
-    }
-}
-
-/// The best partners so far, best first.
-#[derive(Debug, Clone, Default)]
-struct Shortlist(Vec<Partner>);
-
-impl Shortlist {
-    fn wants(&self, score: i16) -> bool {
-        self.0.get(MAX_PARTNERS - 1).is_none_or(|last| score >= last.guess.score)
-    }
-
-    fn offer(&mut self, partner: Partner) {
-        if self.wants(partner.guess.score) {
-            let rank = |one: &Partner| (one.guess.score, one.a, one.b);
-            self.0.insert(self.0.partition_point(|other| rank(other) > rank(&partner)), partner);
-            self.0.truncate(MAX_PARTNERS);
-        }
+            let is_foretold = a.foretold(b).iter().any(is_near);
+            found.correlation >= if is_foretold { if_foretold } else { SEARCHED }
+        };
+        let ratio = partner.guess.octaves.exp2().into();
+        let found = align::align(a.waveform(), b.waveform(), ratio, &agrees)?;
+        Some(found.ratio.log2() as f32)
     }
 }

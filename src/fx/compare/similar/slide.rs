@@ -3,40 +3,39 @@
 #![allow(unsafe_code, reason = "vector instructions")]
 
 /// So many sums stay in vector registers.
-const STRETCH: usize = 64;
+const STRETCH: usize = 320;
 
-/// Sum `i` is that of `weight * values[start + i]` over all peaks. Also gives the highest.
-pub(super) fn weighted_sums<const N: usize>(
-    peaks: &[(usize, i16)],
-    values: &[i16],
-) -> ([i16; N], i16) {
+/// Sum `i` is `floor` plus `values[start + i]` for each of `starts`, and saturates. Also gives the
+/// highest sum.
+pub(super) fn sums<const N: usize>(starts: &[u16], values: &[i8], floor: i8) -> ([i8; N], i8) {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {
         #[target_feature(enable = "avx2")]
-        fn wide<const N: usize>(peaks: &[(usize, i16)], values: &[i16]) -> ([i16; N], i16) {
-            portable(peaks, values)
+        fn wide<const N: usize>(starts: &[u16], values: &[i8], floor: i8) -> ([i8; N], i8) {
+            portable(starts, values, floor)
         }
         // SAFETY: the processor has just been found to have AVX2.
-        return unsafe { wide(peaks, values) };
+        return unsafe { wide(starts, values, floor) };
     }
-    portable(peaks, values)
+    portable(starts, values, floor)
 }
 
 #[inline(always)]
-fn portable<const N: usize>(peaks: &[(usize, i16)], values: &[i16]) -> ([i16; N], i16) {
+fn portable<const N: usize>(starts: &[u16], values: &[i8], floor: i8) -> ([i8; N], i8) {
     const { assert!(N.is_multiple_of(STRETCH)) };
+    const LANES: usize = 32;
     let mut all = [0; N];
     for (index, stretch) in all.as_chunks_mut::<STRETCH>().0.iter_mut().enumerate() {
-        let mut sums = [0_i16; STRETCH];
-        for &(start, weight) in peaks {
-            let values = &values[start + STRETCH * index..][..STRETCH];
-            for lane in 0..STRETCH {
-                sums[lane] = sums[lane].wrapping_add(weight.wrapping_mul(values[lane]));
+        let mut sums = [[floor; LANES]; STRETCH / LANES];
+        for &start in starts {
+            let values = &values[usize::from(start) + STRETCH * index..][..STRETCH];
+            for (sums, values) in sums.iter_mut().zip(values.as_chunks::<LANES>().0) {
+                *sums = std::array::from_fn(|lane| sums[lane].saturating_add(values[lane]));
             }
         }
-        *stretch = sums;
+        stretch.copy_from_slice(sums.as_flattened());
     }
-    let mut highest = i16::MIN;
+    let mut highest = i8::MIN;
     for &sum in &all {
         highest = highest.max(sum);
     }
@@ -49,13 +48,14 @@ mod tests {
 
     #[test]
     fn both_forms_give_the_plain_sums() {
-        let values: Vec<i16> = (0..200).map(|index| index * 37 % 101 - 50).collect();
-        let peaks = [(0, 3), (17, -2), (72, 11)];
-        let plain: [i16; 128] = std::array::from_fn(|i| {
-            peaks.iter().map(|(start, weight)| weight * values[start + i]).sum()
+        let values: Vec<i8> = (0..800).map(|index| (index * 37 % 201 - 100) as i8).collect();
+        let starts = [0, 17, 72];
+        let plain: [i8; 640] = std::array::from_fn(|i| {
+            let values = starts.iter().map(|&start| values[usize::from(start) + i]);
+            values.fold(-9, i8::saturating_add)
         });
         let expected = (plain, *plain.iter().max().unwrap());
-        assert_eq!(weighted_sums(&peaks, &values), expected);
-        assert_eq!(portable(&peaks, &values), expected);
+        assert_eq!(sums(&starts, &values, -9), expected);
+        assert_eq!(portable(&starts, &values, -9), expected);
     }
 }
