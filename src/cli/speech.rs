@@ -1,8 +1,9 @@
-//! `gaxdeck speech`: GSM clips among a bank's samples, listed or saved but never played.
+//! `gaxdeck speech`: GSM clips among a bank's samples, listed or saved as they are stored.
 
 use std::path::{Path, PathBuf};
 
-use crate::files::{self, Overwrite};
+use crate::app::kinds;
+use crate::files::{OutputFolder, Overwrite};
 use crate::game::{Game, Speech};
 use crate::text::FileNames;
 use crate::{Error, ErrorKind};
@@ -16,6 +17,7 @@ use crate::args::print::{self, Table};
 const MAX_SAVED_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, clap::Args)]
+#[command(after_help = "To hear a clip, give its effect number to `fx play -b` or `fx render -b`.")]
 pub(crate) struct Args {
     #[command(flatten)]
     input: Input,
@@ -67,6 +69,7 @@ fn list_json(game: &Game, clips: &[Speech<'_>]) -> Outcome {
             "fx_bank": speech.fx_bank,
             "address": speech.clip.address,
             "frames": speech.frames(),
+            "video_frames": speech.video_frames,
         })
     };
     Ok(print::json(&json!({
@@ -88,22 +91,23 @@ fn save(game: &Game, clips: &[Speech<'_>], folder: &Path, overwrite: Overwrite) 
     }
     let is_one_bank = clips.iter().all(|speech| speech.fx_bank == first.fx_bank);
     let mut names = FileNames::default();
-    let path = |speech: &Speech<'_>| {
+    let file_name = |speech: &Speech<'_>| {
         let bank = if is_one_bank { String::new() } else { format!("{}-", speech.fx_bank) };
-        folder.join(names.unique(&format!("speech-{bank}{:03}", speech.clip.number)) + ".gsm")
+        names.unique(&format!("speech-{bank}{:03}", speech.clip.number)) + ".gsm"
     };
-    let paths: Vec<_> = clips.iter().map(path).collect();
-    paths.iter().try_for_each(|path| overwrite.check(path))?;
-    files::create_folder(folder)?;
-    for (speech, path) in clips.iter().zip(paths) {
+    let file_names: Vec<_> = clips.iter().map(file_name).collect();
+    kinds::require(folder, &[])?;
+    let mut output = OutputFolder::create(folder, overwrite)?;
+    for (speech, name) in clips.iter().zip(file_names) {
         if speech.is_cut_short() {
             print::warning(format_args!(
                 "clip {} runs past the end of the data",
                 speech.clip.number
             ));
         }
-        files::write(path, speech.gsm, overwrite)?;
+        output.write(&name, speech.gsm)?;
     }
+    output.finish()?;
     print::note(format_args!(
         "Wrote {} to {}",
         print::counted(clips.len(), "clip"),

@@ -9,6 +9,7 @@ mod find;
 pub(crate) mod html;
 mod origin;
 mod play;
+pub(crate) mod speech;
 mod table;
 
 pub(crate) use compare::letter;

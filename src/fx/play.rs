@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::speech::{self, STAND_IN_EFFECT};
 use super::{Effects, Row};
 use crate::cue::{Cue, Runner, frames_until_silence};
-use crate::engine::{Call, Engine, Setup};
+use crate::engine::{Call, Engine, Flags, Setup};
 use crate::error::Result;
-use crate::gax::{FRAMES_PER_SECOND, Pitch};
+use crate::gax::{FRAMES_PER_SECOND, Pitch, SpeechClip};
 use crate::mixer::ExactMixer;
 
 const SECOND: u64 = 60;
@@ -31,7 +32,7 @@ impl Effects {
     pub const USUAL_HOLD: Duration = Duration::from_secs(2);
 
     /// The calls that play a row: `GAX_fx_ex` and, if the row has a volume, `GAX_set_fx_volume`.
-    /// Without a `voice`, any is taken and the volume goes to all. A row that plays nothing has none.
+    /// Without a `voice`, any is taken and the volume goes to all. A row that plays no effect has none.
     pub fn calls(&self, row: &Row, voice: Option<u32>) -> Vec<Call> {
         let Some(effect) = row.effect(&self.bank) else { return Vec::new() };
         let mut calls = vec![Call::FxEx {
@@ -48,11 +49,18 @@ impl Effects {
 
     /// The video frames until a row's effect falls silent by itself, or `None` if it loops.
     pub fn frames(&self, row: &Row) -> Option<u64> {
+        if let Some(clip) = row.speech(&self.bank) {
+            return Some(speech::timeline(&self.bank.bank, clip).len() as u64);
+        }
         frames_until_silence(&mut self.started(row)?, MAX_FRAMES)
     }
 
-    /// A row alone, from frame 0. If its effect loops, it is released after `hold`.
+    /// A row alone, from frame 0. If its effect loops, it is released after `hold`. Speech is
+    /// decoded as the GSM standard says, which the driver does only nearly.
     pub fn cue(&self, row: &Row, hold: Duration) -> Cue {
+        if let Some(clip) = row.speech(&self.bank) {
+            return self.decoded_speech_cue(clip);
+        }
         let mut cue = Cue::new(self.setup());
         for call in self.calls(row, None) {
             cue.push(0, call);
@@ -76,6 +84,24 @@ impl Effects {
                 cue.push(release.saturating_add(step), Call::FxVolume { channel: None, volume });
             }
         }
+        cue
+    }
+
+    fn decoded_speech_cue(&self, clip: SpeechClip) -> Cue {
+        let mut setup = Setup::new(None, Some(speech::stand_in(&self.bank.bank, clip)));
+        setup.params.mixing_rate = self.params.mixing_rate;
+        let mut cue = Cue::new(setup);
+        cue.push(0, Call::Fx { id: STAND_IN_EFFECT.0.into() });
+        cue
+    }
+
+    /// A speech clip as a game asks for it. Only the game's own driver makes sound of that.
+    pub(crate) fn driver_speech_cue(&self, clip: SpeechClip) -> Cue {
+        let mut cue = Cue::new(self.setup());
+        cue.setup.params.flags.insert(Flags::SPEECH);
+        cue.push(0, Call::Fx { id: Row::FIRST_SPEECH as u16 + clip.number });
+        // The driver may take a frame to start.
+        cue.frames = Some(speech::timeline(&self.bank.bank, clip).len() as u64 + 1);
         cue
     }
 

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use gaxdeck::fx::{self, Comparison, Effects, Member, Status, Table};
+use gaxdeck::fx::{self, Comparison, Effects, Member, RowStatus, Side, Status, Table, View};
 use serde_json::{Value, json};
 
 use crate::banks::Invented;
@@ -84,34 +84,69 @@ fn two_tables_for_one_game_differ_by_game_number() {
     let new = "game,bank,volume\n0,1,256\n1,2,100\n7,3,255\n3,none,";
     let comparison =
         Comparison::new([old, new].map(|csv| effects("moon-llama", Some(csv))).into()).unwrap();
-    let csv = comparison.to_csv();
+    let csv = comparison.to_csv(View::Sound);
     let lines: Vec<_> = csv.lines().skip(1).take(4).collect();
     let wanted = [
-        "same,0,1,,0,1,,identical,",
-        "changed,1,2,,1,2,,identical,row volume",
-        "moved,2,3,,7,3,,identical,",
-        "moved,3,4,,,4,,identical,",
+        "same,0,1,,0,1,,identical,,",
+        "changed,1,2,,1,2,,identical,row volume,",
+        "moved,2,3,,7,3,,identical,,",
+        "moved,3,4,,,4,,identical,,b",
+    ];
+    assert_eq!(lines, wanted);
+    let rows = comparison.rows(0, 1);
+    let lines: Vec<_> = rows.iter().map(|row| format!("{row} ({})", row.status)).collect();
+    let wanted = [
+        "0: bank 1 (same)",
+        "1: bank 2, volume 255 to 100 (changed)",
+        "2: bank 3 to none (only in A)",
+        "3: bank 4 to none (only in A)",
+        "7: bank none to 3 (only in B)",
     ];
     assert_eq!(lines, wanted);
 }
 
 #[test]
-fn a_sound_on_one_side_only_is_reported_and_a_number_that_got_a_new_sound_is_changed() {
+fn unrelated_sounds_that_share_a_number_are_each_on_one_side_only() {
     // Bank 1 of the first game is bank 51 of the second. The other effects named here have no match.
     let a = effects("pebble-knight", Some("game,bank\n0,1\n1,3\n2,6"));
     let b = effects("moon-llama", Some("game,bank\n0,51\n1,2\n5,3"));
-    let changes = Comparison::new(vec![a, b]).unwrap().changes(0, 1);
+    let comparison = Comparison::new(vec![a, b]).unwrap();
+    assert_eq!(comparison.rows(0, 1)[1].status, RowStatus::Remapped);
+    let changes = comparison.changes(0, 1);
     let number = |member: &Option<Member>| Some(member.as_ref()?.game?.0);
     let numbered =
         changes.iter().map(|change| (number(&change.a), number(&change.b), change.status));
     let numbered: Vec<_> = numbered.filter(|(a, b, _)| a.or(*b).is_some()).collect();
     let wanted = [
         (Some(0), Some(0), Status::Same),
-        (Some(1), Some(1), Status::Changed),
+        (Some(1), None, Status::OnlyA),
         (Some(2), None, Status::OnlyA),
+        (None, Some(1), Status::OnlyB),
         (None, Some(5), Status::OnlyB),
     ];
     assert_eq!(numbered, wanted);
+}
+
+#[test]
+fn a_sound_that_only_one_game_uses_is_called_out() {
+    let user = effects("pebble-knight", Some("game,bank\n0,1"));
+    let other = effects("moon-llama", Some("game,bank\n0,2"));
+    let comparison = Comparison::new(vec![user.clone(), other.clone()]).unwrap();
+    let change = &comparison.changes(0, 1)[0];
+    assert_eq!((change.unused_in, change.label().as_str()), (Some(Side::B), "unused in B"));
+    let groups = Comparison::new(vec![user, other.clone(), other]).unwrap().groups();
+    let is_it = |member: &Member| (member.side, member.bank.0) == (0, 1);
+    assert_eq!(groups.iter().find(|it| it.members.iter().any(is_it)).unwrap().unused_in, [1, 2]);
+}
+
+#[test]
+fn a_bank_without_its_cartridge_sounds_the_same() {
+    for name in ["moon-llama", "turbo-turnip"] {
+        let mut whole = effects(name, Some("game,bank,note\n0,1,\n1,2,3800\n2,30,0"));
+        whole.params.mixing_rate = Some(5735);
+        let page = |game: Effects| Comparison::new(vec![game; 2]).unwrap().to_html().unwrap();
+        assert!(page(whole.clone().slimmed()) == page(whole), "{name}");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
-use gaxdeck::fx::{GameNumber, Row, Table};
+use gaxdeck::fx::{GameNumber, Row, Sheet, Table};
 use proptest::prelude::*;
 
-use crate::support;
+use crate::{Desk, support};
 
 const PLAIN: &str = "game,bank,priority,volume,note,voice,name\n0,12,-100,200,,,Café door\n1,none,,,,,\n16,31,0,256,1536,1,\n";
 
@@ -43,7 +43,7 @@ fn a_wrong_row_is_reported_with_its_line() {
         ("1,1.5", "the bank number `1.5` is not a whole number like 31 or 0x1F"),
         ("#REF!,1", "the game number `#REF!` is not a whole number like 31 or 0x1F"),
         ("70000,1", "the game number `70000` is out of range"),
-        (",1", "the game number is missing"),
+        (",,Door", "the game number is missing"),
         ("0x0,2", "game number 0 is there twice"),
         (
             "1,2,door, big",
@@ -57,11 +57,51 @@ fn a_wrong_row_is_reported_with_its_line() {
 
 #[test]
 fn a_file_without_a_clear_header_or_without_rows_is_refused() {
-    assert_eq!(error("0,1\n1,2"), "expected a header row with the columns `game` and `bank`");
+    assert_eq!(error("0,1\n1,2"), "expected a header row with the columns `game` and `bank`, or one of them and `name`");
     assert_eq!(error("game,bank,Bank\n0,1,2"), "the header has two columns for `bank`");
     assert_eq!(error("game,bank\n"), "there are no rows under the header");
     let rows: String = (0..=Table::MAX_ROWS).map(|game| format!("{game},1\n")).collect();
     assert_eq!(error(&format!("game,bank\n{rows}")), "line 4098: over the limit of 4096 rows");
+}
+
+#[test]
+fn a_misspelt_heading_is_named_and_a_column_of_another_kind_is_mentioned() {
+    for (header, wrong, right) in [
+        ("game,bank,volumn", "volumn", "volume"),
+        ("game;bank;Nmae", "Nmae", "name"),
+        ("gmae,bank,name", "gmae", "game"),
+        ("game,bnak", "bnak", "bank"),
+        ("game,bank,prioirty", "prioirty", "priority"),
+    ] {
+        let message = format!("the heading `{wrong}` is not known; is it meant to be `{right}`?");
+        assert_eq!(error(&format!("{header}\n1,2")), message);
+    }
+    let sheet = Sheet::parse(b"game,bank,Notes,volume\n1,2,loud,9000").unwrap();
+    let wanted = [
+        "the column `Notes` is not one that gaxdeck reads",
+        "the volume 9000 of game number 1 counts as 255",
+    ];
+    assert_eq!(sheet.warnings, wanted);
+}
+
+#[test]
+fn a_workbook_is_named_for_what_it_is() {
+    let desk = Desk::new();
+    desk.write("t.xlsx", b"PK\x03\x04\x14\0\x06\0[Content_Types].xml");
+    assert!(desk.failure("list --table t.xlsx").contains("a workbook (.xlsx"));
+}
+
+#[test]
+fn names_read_in_any_code_page() {
+    for (encoding, names) in [
+        (encoding_rs::SHIFT_JIS, ["ジャンプ", "コインを取る", "爆発の音"]),
+        (encoding_rs::WINDOWS_1251, ["Прыжок", "Монета", "Большой взрыв"]),
+    ] {
+        let text = format!("game,bank,name\n0,1,{}\n1,2,{}\n2,3,{}\n", names[0], names[1], names[2]);
+        let table = Table::from_csv(&encoding.encode(&text).0).unwrap();
+        let read: Vec<_> = table.rows().iter().map(|row| row.name.as_deref().unwrap()).collect();
+        assert_eq!(read, names);
+    }
 }
 
 fn named(name: &str) -> Table {

@@ -28,7 +28,6 @@ fn samples(wav: Vec<u8>) -> Vec<i16> {
 fn an_effect_by_game_number_equals_the_cue_sheet_with_the_same_calls() {
     let desk = Desk::new();
     for name in ["moon-llama-2", "turbo-turnip", "kelp-patrol"] {
-        desk.text(&format!("find @{name} --save"));
         for row in truth(name)["rows"]
             .as_array()
             .unwrap()

@@ -161,17 +161,21 @@ fn game_numbers(effects: &Effects, bank: BankNumber) -> String {
 }
 
 fn print_bank(effects: &Effects) -> Result<()> {
-    let line = |bank: BankNumber| {
-        let row = effects.by_bank_number(bank.0.into())?;
-        let games = match game_numbers(effects, bank) {
-            _ if !effects.has_table => String::new(),
-            games if games.is_empty() => "unused".into(),
-            games => games,
-        };
-        Ok([bank.to_string(), length(effects, &row), games, cell(row.name)])
-    };
-    let lines: Result<Vec<_>> = effects.bank.effects().map(|(bank, _)| line(bank)).collect();
-    print_filled([">Bank", ">Length", "Game numbers", "Name"], &lines?)
+    let mut lines = Vec::new();
+    for number in effects.bank_numbers() {
+        let row = effects.by_bank_number(number)?;
+        let reaching = effects.table.rows().iter().filter(|other| other.bank == row.bank);
+        let mut games = joined(reaching.map(|other| other.game));
+        let is_speech = row.speech(&effects.bank).is_some();
+        if !effects.has_table {
+            games.clear();
+        } else if games.is_empty() && !is_speech {
+            games = "unused".into();
+        }
+        let name = if is_speech { "(speech)".into() } else { cell(row.name.as_ref()) };
+        lines.push([number.to_string(), length(effects, &row), games, name]);
+    }
+    print_filled([">Bank", ">Length", "Game numbers", "Name"], &lines)
 }
 
 fn print_summary(effects: &Effects) -> Result<()> {

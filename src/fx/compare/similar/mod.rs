@@ -124,8 +124,7 @@ impl Recordings {
             self.entries.par_iter().map_init(RealFftPlanner::new, spectrum).collect();
         let mut found = vec![BTreeMap::new(); self.entries.len()];
         self.try_in_turn(&partners::likeliest(&self.entries, &spectra), &mut found);
-        // These had their chance by their spectra, so no ratio earns them the lower bar.
-        self.try_all(self.second_hand(&found), SEARCHED, &mut found);
+        self.try_all(self.second_hand(&found), &mut found);
         found.into_iter().map(|others| others.into_keys().collect()).collect()
     }
 
@@ -140,7 +139,7 @@ impl Recordings {
                     untried.push(*partner);
                 }
             }
-            self.try_all(untried, FORETOLD, found);
+            self.try_all(untried, found);
             open.retain_mut(|(list, failures)| {
                 let Some(partner) = list.split_off_first() else { return false };
                 let is_found = found[partner.a].contains_key(&partner.b);
@@ -169,9 +168,8 @@ impl Recordings {
         partners
     }
 
-    /// `if_foretold` is the correlation that suffices at a ratio that was foretold.
-    fn try_all(&self, partners: Vec<Partner>, if_foretold: f32, found: &mut Found) {
-        let agreeing = partners.into_par_iter().filter_map(|it| Some((it, self.agreed_ratio(&it, if_foretold)?)));
+    fn try_all(&self, partners: Vec<Partner>, found: &mut Found) {
+        let agreeing = partners.into_par_iter().filter_map(|it| Some((it, self.agreed_ratio(&it)?)));
         for (Partner { a, b, .. }, octaves) in agreeing.collect::<Vec<_>>() {
             found[a].insert(b, octaves);
             found[b].insert(a, -octaves);
@@ -179,7 +177,7 @@ impl Recordings {
     }
 
     /// In octaves, if the two waveforms are one recording near the ratio that is guessed.
-    fn agreed_ratio(&self, partner: &Partner, if_foretold: f32) -> Option<f32> {
+    fn agreed_ratio(&self, partner: &Partner) -> Option<f32> {
         let a = &self.entries[partner.a];
         let b = &self.entries[partner.b];
         let agrees = |found: align::Alignment| {
@@ -187,7 +185,7 @@ impl Recordings {
                 (found.ratio / f64::from(octaves.exp2()) - 1.0).abs() < RATIO_TOLERANCE
             };
             let is_foretold = a.foretold(b).iter().any(is_near);
-            found.correlation >= if is_foretold { if_foretold } else { SEARCHED }
+            found.correlation >= if is_foretold { FORETOLD } else { SEARCHED }
         };
         let ratio = partner.guess.octaves.exp2().into();
         let found = align::align(a.waveform(), b.waveform(), ratio, &agrees)?;
