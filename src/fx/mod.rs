@@ -18,7 +18,7 @@ pub use compare::{
     Status, View, compare,
 };
 pub use effects::Effects;
-pub use find::{Candidate, Finding, Verdict, find};
+pub use find::{Candidate, Finding, Observed, Verdict, find};
 pub(crate) use origin::TableInForce;
 pub use origin::{Origin, Searched};
 pub use table::{

@@ -22,10 +22,10 @@ pub enum Searched {
 
 impl From<&Finding> for Searched {
     fn from(finding: &Finding) -> Self {
-        match (finding.verdict, finding.candidates.first()) {
-            (Verdict::Table, Some(best)) => Self::Table(Box::new(best.layout.clone().into())),
-            (Verdict::Direct, _) => Self::Direct,
-            _ => Self::Unsure,
+        match finding.table() {
+            Some(table) => Self::Table(Box::new(table)),
+            None if finding.verdict == Verdict::Direct => Self::Direct,
+            None => Self::Unsure,
         }
     }
 }

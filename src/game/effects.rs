@@ -8,7 +8,10 @@ use super::{Container, Game, Track};
 use crate::engine::{Flags, Params};
 use crate::error::{Error, Result};
 use crate::fx::{self, Effects, Origin, Searched, TableDefinition, TableInForce, TableLayout};
-use crate::gax::{FxBank, Generation, MixRate};
+use crate::gax::{FxBank, MixRate, Song};
+
+/// A true table may have one row in this many that names no effect. Other bytes give far more.
+const ROWS_PER_STRAY: usize = 10;
 
 impl Game {
     /// The first effect bank, as [`Self::effects_in`] gives it.
@@ -117,8 +120,7 @@ impl Game {
     /// Whether another image's table makes sense here. In another release it may lie elsewhere.
     fn suits(&self, table: &TableDefinition, bank: &FxBank) -> bool {
         let Ok(Some(rows)) = table.read(&self.image) else { return false };
-        let nonsense = rows.dangling(bank).len();
-        10 * nonsense <= rows.rows().len()
+        rows.dangling(bank).len() <= rows.rows().len() / ROWS_PER_STRAY
     }
 
     pub(crate) fn effects_with(&self, bank: &Arc<FxBank>, table: &TableInForce) -> Result<Effects> {
@@ -132,28 +134,28 @@ impl Game {
         Ok(effects)
     }
 
-    /// The parameters for effects alone. The workstation's last use of it goes with its move to
-    /// `Effects::cue`.
-    pub(crate) fn effect_params(&self, _: Option<&Track>) -> Params {
-        self.fx_banks.first().map(|bank| self.usual_effect_params(bank)).unwrap_or_default()
-    }
-
     /// The parameters that make effects alone sound as they do while most of the songs play.
-    fn usual_effect_params(&self, bank: &FxBank) -> Params {
+    pub(crate) fn usual_effect_params(&self, bank: &FxBank) -> Params {
         let generation = bank.driver.generation();
-        let mut votes = BTreeMap::<EffectRate, usize>::new();
-        for track in self.tracks.iter().filter(|it| it.song.driver.generation() == generation) {
-            *votes.entry(EffectRate::during(track)).or_default() += 1;
-        }
-        let mut params = Params::default();
-        if let Some((commonest, _)) = votes.into_iter().max_by_key(|(_, songs)| *songs) {
-            commonest.set(&mut params);
-        }
-        let mut stated = Params::default();
+        let mut stated = self.cartridge().start_up(None).params;
         self.profile.lay_params_over(&mut stated, generation);
-        let for_effects = stated.fx_mixing_rate.or(self.profile.rates().effects.map(u32::from));
-        params.mixing_rate = for_effects.or(params.mixing_rate).or(stated.mixing_rate);
-        params
+        // The songs' rates are those that the game asks for, where that is known.
+        let mut votes = BTreeMap::<u32, usize>::new();
+        for track in self.songs().into_iter().filter(|it| it.song.driver.generation() == generation)
+        {
+            *votes.entry(track.effect_rate()).or_default() += 1;
+        }
+        // A tie goes to the driver's own default, and else to the higher rate.
+        let rank = |&(hz, songs): &(u32, usize)| (songs, hz == u32::from(Song::DEFAULT_RATE));
+        let commonest = votes.into_iter().max_by_key(rank).map(|(hz, _)| hz);
+        let for_effects = self.profile.rates().effects.map(u32::from).or(stated.fx_mixing_rate);
+        Params {
+            mixing_rate: for_effects.or(commonest).or(stated.mixing_rate),
+            fx_channels: stated.fx_channels.filter(|&voices| voices > 0),
+            volume: stated.volume,
+            flags: stated.flags & Flags::HALFRATE_FX,
+            ..Params::default()
+        }
     }
 }
 
@@ -161,9 +163,26 @@ impl Track {
     /// The parameters that make effects alone sound as they do during this song.
     pub fn effect_params(&self) -> Params {
         let voices = self.params.fx_channels.unwrap_or(self.song.fx_voices);
-        let mut params = Params { fx_channels: Some(voices.max(1)), ..Params::default() };
-        EffectRate::during(self).set(&mut params);
-        params
+        let mut flags = self.params.flags & Flags::HALFRATE_FX;
+        if self.song.half_rate_fx {
+            flags.insert(Flags::HALFRATE_FX);
+        }
+        Params {
+            mixing_rate: Some(self.effect_rate()),
+            fx_channels: Some(voices.max(1)),
+            volume: self.params.volume,
+            flags,
+            ..Params::default()
+        }
+    }
+
+    /// The nominal rate at which effects are mixed while it plays.
+    fn effect_rate(&self) -> u32 {
+        let in_header = if self.song.fx_rate == 0 { None } else { Some(self.song.fx_rate.into()) };
+        match self.params.fx_mixing_rate.or(in_header) {
+            Some(hz) => MixRate::for_request(hz, &self.song.driver).nominal(),
+            None => self.mix_rate().nominal(),
+        }
     }
 }
 
@@ -183,31 +202,5 @@ fn found_table(
             (table, Origin::File(path))
         }
         _ => (found, Origin::Found(found_at)),
-    }
-}
-
-/// How finely effects are mixed. The finer is the greater, and wins a tie.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct EffectRate {
-    rate: MixRate,
-    is_full: bool,
-}
-
-impl EffectRate {
-    fn during(track: &Track) -> Self {
-        let Track { song, params, .. } = track;
-        let in_header = if song.fx_rate == 0 { None } else { Some(song.fx_rate.into()) };
-        let rate = match params.fx_mixing_rate.or(in_header) {
-            Some(hz) => MixRate::for_request(hz, &song.driver),
-            None => track.mix_rate(),
-        };
-        let asks_for_half = song.half_rate_fx || params.flags.contains(Flags::HALFRATE_FX);
-        let is_halved = asks_for_half && song.driver.generation() == Generation::Gax2;
-        Self { rate, is_full: !is_halved }
-    }
-
-    fn set(self, params: &mut Params) {
-        params.mixing_rate = Some(self.rate.nominal());
-        params.flags.set(Flags::HALFRATE_FX, !self.is_full);
     }
 }

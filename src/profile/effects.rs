@@ -162,11 +162,3 @@ fn same_key(table: &Table, key: &str) -> String {
         _ => key.to_owned(),
     }
 }
-
-/// The workstation's way of saving, until it uses `TableEditor`.
-pub(crate) fn set_table(file: &mut DocumentMut, table: &TableDefinition) -> Result<()> {
-    let effects = section(file, "effects");
-    write_table(effects, table)?;
-    write_names(section(effects, "names"), &Names::new(), &table.names);
-    Ok(())
-}

@@ -36,7 +36,13 @@ fn with_song(text: &str, change: impl FnOnce(&mut SongSettings)) -> String {
 }
 
 fn with_table(text: &str, table: &TableDefinition) -> String {
-    edit::changed(text, |file| effects::set_table(file, table)).unwrap()
+    let profile = find(&[text], "ZZZZ").unwrap();
+    let mut wanted = profile.effects().clone().with_names_apart();
+    let table = table.clone().with_names_apart();
+    wanted.layout = table.layout;
+    wanted.rows = table.rows;
+    wanted.names.extend(table.names);
+    edit::changed(text, |file| effects::write(file, &profile, &wanted)).unwrap()
 }
 
 fn rows(csv: &str) -> TableDefinition {
@@ -207,7 +213,7 @@ fn saving_changes_values_in_place() {
     let saved = with_song(COMMENTED, |song| song.title = Some("New".into()));
     let saved = with_table(&saved, &rows("game,bank,volume\n0,7,200\n1,2,"));
     let wanted = COMMENTED.replace("Old", "New").replace("bank = 1", "bank = 7, volume = 200");
-    assert_eq!(saved, wanted);
+    assert_eq!(saved, wanted.replace("the code\n", "the code\nformat = 2\n"));
 }
 
 #[test]
@@ -224,10 +230,7 @@ fn comments_outlive_the_entries_that_they_stood_by() {
         {
             saved = with_table(&saved, &table);
             let profile = find(&[&saved], "ZZZZ").unwrap();
-            assert_eq!(
-                (&profile.effects().layout, &profile.effects().rows),
-                (&table.layout, &table.rows)
-            );
+            assert!(profile.effects().has_same_table(&table), "{saved}");
             for comment in text.lines().filter_map(|line| Some(&line[line.find('#')?..])) {
                 assert_eq!(
                     saved.lines().filter(|line| line.ends_with(comment)).count(),

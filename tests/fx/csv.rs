@@ -19,7 +19,6 @@ fn a_table_reads_however_it_was_saved() {
         PLAIN.replace(',', "\t").replace('\n', "\r").into_bytes(),
         format!("\u{FEFF}sep=,\n{PLAIN}\n\n").into_bytes(),
         utf16(&format!("\u{FEFF}{}", PLAIN.replace(',', "\t"))),
-        utf16(PLAIN),
         PLAIN.chars().map(|c| c as u8).collect(),
         typed.replace("# later\n", "").into(),
         PLAIN.replace("200", "2.00E+02").into(),
@@ -57,7 +56,10 @@ fn a_wrong_row_is_reported_with_its_line() {
 
 #[test]
 fn a_file_without_a_clear_header_or_without_rows_is_refused() {
-    assert_eq!(error("0,1\n1,2"), "expected a header row with the columns `game` and `bank`, or one of them and `name`");
+    assert_eq!(
+        error("0,1\n1,2"),
+        "expected a header row with the columns `game` and `bank`, or one of them and `name`"
+    );
     assert_eq!(error("game,bank,Bank\n0,1,2"), "the header has two columns for `bank`");
     assert_eq!(error("game,bank\n"), "there are no rows under the header");
     let rows: String = (0..=Table::MAX_ROWS).map(|game| format!("{game},1\n")).collect();
@@ -89,6 +91,7 @@ fn a_workbook_is_named_for_what_it_is() {
     let desk = Desk::new();
     desk.write("t.xlsx", b"PK\x03\x04\x14\0\x06\0[Content_Types].xml");
     assert!(desk.failure("list --table t.xlsx").contains("a workbook (.xlsx"));
+    assert!(error("g\0a\0m\0e\0").contains("UTF-16 without a byte-order mark"));
 }
 
 #[test]
@@ -97,7 +100,8 @@ fn names_read_in_any_code_page() {
         (encoding_rs::SHIFT_JIS, ["ジャンプ", "コインを取る", "爆発の音"]),
         (encoding_rs::WINDOWS_1251, ["Прыжок", "Монета", "Большой взрыв"]),
     ] {
-        let text = format!("game,bank,name\n0,1,{}\n1,2,{}\n2,3,{}\n", names[0], names[1], names[2]);
+        let text =
+            format!("game,bank,name\n0,1,{}\n1,2,{}\n2,3,{}\n", names[0], names[1], names[2]);
         let table = Table::from_csv(&encoding.encode(&text).0).unwrap();
         let read: Vec<_> = table.rows().iter().map(|row| row.name.as_deref().unwrap()).collect();
         assert_eq!(read, names);

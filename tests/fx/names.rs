@@ -20,11 +20,15 @@ fn effect_name(desk: &Desk, words: &str, bank: u64) -> serde_json::Value {
 #[test]
 fn a_profile_of_format_2_opens() {
     let desk = Desk::new();
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-2/profile.toml");
+    let fixture =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-2/profile.toml");
     desk.write("profiles/llama.toml", std::fs::read(fixture).unwrap());
     let names = [0, 1, 2, 7].map(|game| desk.row(LLAMA, game)["name"].take());
     assert_eq!(json!(names), json!(["Jump", "Land", "Splash", null]));
-    assert_eq!(json!([7, 66].map(|it| effect_name(&desk, LLAMA, it))), json!(["Unused bell", "Boing"]));
+    assert_eq!(
+        json!([7, 66].map(|it| effect_name(&desk, LLAMA, it))),
+        json!(["Unused bell", "Boing"])
+    );
     desk.import(LLAMA, "game,bank\n100,3");
     assert_eq!(desk.row(LLAMA, 100)["name"], "Secret");
 }
@@ -32,7 +36,8 @@ fn a_profile_of_format_2_opens() {
 #[test]
 fn format_1_named_effects_where_it_had_no_table() {
     let desk = Desk::new();
-    let old = "format = 1\ncode = 'ZMLE'\n\n[effects.names]\n# by ear\n24 = 'Splash' # wet\n7 = 'Bell'\n";
+    let old =
+        "format = 1\ncode = 'ZMLE'\n\n[effects.names]\n# by ear\n24 = 'Splash' # wet\n7 = 'Bell'\n";
     desk.write("profiles/old.toml", old);
     for is_saved in [false, true] {
         if is_saved {
@@ -127,7 +132,10 @@ fn names_are_carried_to_the_matching_sounds_of_another_game() {
     desk.text("carry @pebble-knight @moon-llama --dry-run");
     assert_eq!(effect_name(&desk, LLAMA, 51), json!(null));
     desk.text("carry @pebble-knight @moon-llama");
-    assert_eq!(desk.json("list @moon-llama")["bank_names"], json!([{ "bank": 51, "name": "Bell" }]));
+    assert_eq!(
+        desk.json("list @moon-llama")["bank_names"],
+        json!([{ "bank": 51, "name": "Bell" }])
+    );
     desk.import("@pebble-knight", "bank,name\n1,Gong");
     for (force, name) in [("", "Bell"), (" --force", "Gong")] {
         desk.text(&format!("carry @pebble-knight @moon-llama{force}"));
@@ -164,8 +172,11 @@ fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
         (21..28_u64).prop_map(Step::NameEffect),
         (0..5_u64).prop_map(Step::NameRow),
-        (0..5_u64, 21..28_u64, any::<bool>())
-            .prop_map(|(game, bank, force)| Step::SetRow { game, bank, force }),
+        (0..5_u64, 21..28_u64, any::<bool>()).prop_map(|(game, bank, force)| Step::SetRow {
+            game,
+            bank,
+            force
+        }),
         Just(Step::SaveFound),
         any::<bool>().prop_map(|force| Step::ExportAndImport { force }),
     ]
@@ -180,7 +191,7 @@ struct Model {
 }
 
 proptest! {
-    #![proptest_config(support::seeded(8))]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 20, ..support::seeded(8) })]
 
     #[test]
     fn no_name_is_lost_or_moved(

@@ -117,11 +117,12 @@ fn a_replaced_effect_plays_the_new_sound_under_every_row_that_had_it() {
     let rows = truth["rows"].as_array().unwrap().iter();
     let sharing: Vec<_> = rows.filter(|row| row["bank"] == 66).map(|row| &row["game"]).collect();
     let log = desk.text("replace @moon-llama -g 0 boom.wav -o hack.gba");
-    assert!(log.contains(&format!("{}, {}", sharing[0], sharing[1])), "{log}");
+    assert!(sharing.iter().all(|game| log.contains(&format!("game number {game} "))), "{log}");
 
     let compared = desk.json("compare @moon-llama hack.gba");
     let rows = compared["rows"].as_array().unwrap().iter();
-    let differing: Vec<_> = rows.filter(|row| row["status"] != "same").map(|it| &it["game"]).collect();
+    let differing: Vec<_> =
+        rows.filter(|row| row["status"] != "same").map(|it| &it["game"]).collect();
     assert_eq!(differing, sharing);
     assert_eq!(desk.row("hack.gba", 0)["frames"], json!(30));
     let sound = support::stdout_of(&mut desk.fx("render hack.gba -g 0 --format s8 -o -"));

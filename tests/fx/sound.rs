@@ -4,8 +4,8 @@ use crate::support::{self, pulse::Pulse};
 use crate::{Desk, rom, truth};
 
 /// What `gaxdeck cue` makes of these events with a game's effects.
-fn cue(desk: &Desk, name: &str, events: Value, format: &str) -> Vec<u8> {
-    let sheet = json!({ "image": rom(name), "fx_bank": truth(name)["fx_bank"]["address"], "events": events });
+fn cue(desk: &Desk, name: &str, rate: u32, events: Value, format: &str) -> Vec<u8> {
+    let sheet = json!({ "image": rom(name), "fx_bank": truth(name)["fx_bank"]["address"], "params": { "mixing_rate": rate }, "events": events });
     let sheet = desk.write("sheet.json", sheet.to_string());
     support::stdout_of(
         support::gaxdeck().arg("cue").arg(sheet).args(["--format", format, "-o", "-"]),
@@ -27,7 +27,7 @@ fn samples(wav: Vec<u8>) -> Vec<i16> {
 #[test]
 fn an_effect_by_game_number_equals_the_cue_sheet_with_the_same_calls() {
     let desk = Desk::new();
-    for name in ["moon-llama-2", "turbo-turnip", "kelp-patrol"] {
+    for (name, rate) in [("moon-llama-2", 15769), ("turbo-turnip", 15769), ("kelp-patrol", 13380)] {
         for row in truth(name)["rows"]
             .as_array()
             .unwrap()
@@ -41,12 +41,37 @@ fn an_effect_by_game_number_equals_the_cue_sheet_with_the_same_calls() {
             let words = format!("@{name} --game-number {}", row["game"]);
             let own = render(&desk, &format!("{words} --format s8"));
             assert!(own.iter().any(|&byte| (byte as i8).abs() > 2), "{words}");
-            assert!(own == cue(&desk, name, events.clone(), "s8"), "{words}");
+            assert!(own == cue(&desk, name, rate, events.clone(), "s8"), "{words}");
             assert!(
-                samples(render(&desk, &words)) == samples(cue(&desk, name, events, "wav")),
+                samples(render(&desk, &words)) == samples(cue(&desk, name, rate, events, "wav")),
                 "{words}"
             );
         }
+    }
+}
+
+#[test]
+fn effects_sound_at_the_game_s_rate_or_else_at_its_songs_commonest() {
+    let desk = Desk::new();
+    let rate = |game: &str| {
+        let wav = render(&desk, &format!("@{game} -b 1 --rate native"));
+        hound::WavReader::new(&wav[..]).unwrap().spec().sample_rate
+    };
+    // The hardware plays each rate a little under its name.
+    // Two of the first game's four songs have 21025 Hz. The second has two at that and two at 15769.
+    assert_eq!([rate("pebble-knight"), rate("moon-llama")], [21024, 15768]);
+    desk.write("profiles/a.toml", "code = 'ZPKE'\nrates.music = 10513");
+    assert_eq!(rate("pebble-knight"), 10512);
+}
+
+#[test]
+fn several_games_get_a_folder_or_a_sheet_each() {
+    let desk = Desk::new();
+    desk.text("render @moon-llama @attic-golf -b 1 --format s8 -o sounds");
+    desk.text("export @moon-llama @attic-golf -o sheets");
+    for game in ["moon-llama", "attic-golf"] {
+        assert!(desk.path(&format!("sounds/{game}/bank 001.s8")).exists());
+        assert_eq!(desk.read(&format!("sheets/{game}.csv")), desk.text(&format!("export @{game}")));
     }
 }
 
@@ -56,8 +81,9 @@ fn a_row_s_note_is_applied_and_a_bank_number_goes_past_the_table() {
     desk.write("t.csv", "game,bank,note\n5,5,100");
     let [by_game, by_bank] = ["-g", "-b"]
         .map(|by| render(&desk, &format!("@moon-llama --table t.csv {by} 5 --format s8")));
-    let [with_note, plain] = [100, -1]
-        .map(|note| cue(&desk, "moon-llama", json!([start(&json!(5), &json!(0), note)]), "s8"));
+    let [with_note, plain] = [100, -1].map(|note| {
+        cue(&desk, "moon-llama", 15769, json!([start(&json!(5), &json!(0), note)]), "s8")
+    });
     assert!(by_game == with_note && by_bank == plain && by_game != by_bank);
 }
 

@@ -31,10 +31,14 @@ fn project() -> Desk {
 fn a_clip_sounds_with_its_pause_at_the_driver_s_speed_and_is_said_to_be_inexact() {
     const FRAME: usize = 264;
     let desk = project();
-    let render = |choice: &str| support::stdout_of(&mut desk.fx(&format!("render game {choice} --format s8 -o -")));
+    let render = |choice: &str| {
+        support::stdout_of(&mut desk.fx(&format!("render game {choice} --format s8 -o -")))
+    };
     let sound = render("-b 258");
     assert!(sound == render("--table t.csv -g 1"));
-    let peak = |frame: usize| sound[frame * FRAME..][..FRAME].iter().map(|&it| (it as i8).abs()).max().unwrap();
+    let peak = |frame: usize| {
+        sound[frame * FRAME..][..FRAME].iter().map(|&it| (it as i8).abs()).max().unwrap()
+    };
     // The tone's own peak is 47.
     assert!((3..15).chain(26..39).all(|frame| (38..56).contains(&peak(frame))));
     assert!((17..23).all(|frame| peak(frame) <= 1));

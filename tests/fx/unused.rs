@@ -32,7 +32,7 @@ fn leftovers(desk: &Desk) {
         let path = support::vector(&format!("../examples/comet-courier/samples/{source}.wav"));
         desk.write(&format!("game/{name}.wav"), std::fs::read(path).unwrap());
     }
-    desk.write("game/project.toml", "format = 1\ntitle = 'A<B>]]'\nsongs = ['tune.song']");
+    desk.write("game/project.toml", "format = 1\nsongs = ['tune.song']");
     desk.write(
         "game/instruments.toml",
         "samples = ['a.wav', 'b.wav', 'c.wav']\n[instrument.1]\nsample = 'a.wav'\n\
@@ -54,7 +54,10 @@ fn instruments_samples_and_patterns_that_nothing_plays_are_certain() {
     let found = unused(&desk, "game.gba");
     assert_eq!(column(&found["instruments"], "number"), json!([2, 3]));
     assert_eq!(column(&found["samples"], "number"), json!([2, 3]));
-    assert_eq!(column(&found["patterns"], "reason"), json!(["the song stops before the orders that name it"]));
+    assert_eq!(
+        column(&found["patterns"], "reason"),
+        json!(["the song stops before the orders that name it"])
+    );
     assert_eq!(column(&found["samples"], "certainty"), json!(["certain", "certain"]));
 }
 
@@ -83,9 +86,11 @@ fn a_pattern_that_no_order_names_is_found_before_between_or_after_the_others() {
 fn each_is_written_as_sound_with_a_page_and_a_table_for_a_wiki() {
     let desk = Desk::new();
     leftovers(&desk);
-    desk.gaxdeck("unused game.gba -o out").assert().success();
+    desk.write("name.toml", "name = 'A<B>]]'");
+    desk.gaxdeck("unused game.gba -o out --profile name.toml").assert().success();
     let wiki = desk.read("out/table.wiki");
-    let files: Vec<_> = wiki.split("[[File:").skip(1).map(|it| it.split("]]").next().unwrap()).collect();
+    let files: Vec<_> =
+        wiki.split("[[File:").skip(1).map(|it| it.split("]]").next().unwrap()).collect();
     assert_eq!(files.len(), 5, "{wiki}");
     for file in files {
         let mut wav = hound::WavReader::open(desk.path(&format!("out/{file}"))).unwrap();
@@ -94,5 +99,5 @@ fn each_is_written_as_sound_with_a_page_and_a_table_for_a_wiki() {
     let page = desk.read("out/index.html");
     assert_eq!(page.matches("<audio").count(), 5);
     assert!(page.contains("A&lt;B&gt;") && wiki.contains("A&#60;B&#62;&#93;&#93;"), "{wiki}");
-    desk.gaxdeck("unused game.gba -o out").assert().code(1);
+    desk.gaxdeck("unused game.gba -o out --profile name.toml").assert().code(1);
 }

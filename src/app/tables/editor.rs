@@ -33,6 +33,22 @@ impl TableEditor {
         Self::starting_from(game, bank, game.table_in_force(bank, || searched.clone()))
     }
 
+    /// As [`Self::after`] and then [`Self::try_table`], but the table in force need not be readable.
+    pub(crate) fn trying(
+        game: &Game,
+        bank: &Arc<FxBank>,
+        searched: &Searched,
+        table: TableDefinition,
+    ) -> Result<Self> {
+        let saved = game.table_in_force(bank, || searched.clone());
+        let mut names_only = saved.clone();
+        names_only.definition.layout = None;
+        names_only.definition.rows = None;
+        let mut editor = Self { saved, ..Self::starting_from(game, bank, names_only)? };
+        editor.try_table(table)?;
+        Ok(editor)
+    }
+
     fn starting_from(game: &Game, bank: &Arc<FxBank>, saved: TableInForce) -> Result<Self> {
         // A project's table is in no profile, so all of it is new to one.
         let stored = match saved.origin {
@@ -64,7 +80,8 @@ impl TableEditor {
 
     /// Whether there are rows that trying another table would lose. Names are never lost.
     pub(crate) fn has_edited_rows(&self) -> bool {
-        self.draft.rows.as_ref().is_some_and(|rows| !rows.rows().is_empty())
+        let is_found = matches!(self.effects.origin, Origin::Found(_));
+        !is_found && self.draft.rows.as_ref().is_some_and(|rows| !rows.rows().is_empty())
     }
 
     /// Goes back to what was last saved.

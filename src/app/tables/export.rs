@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use crate::app::export::Named;
 use crate::app::kinds;
+use crate::cue::Cue;
 use crate::error::{Error, Result};
 use crate::export::audio::Recording;
 use crate::files::{self, Overwrite};
 use crate::fx::{Comparison, Effects, Row, View};
 use crate::game::Game;
-use crate::render::RenderOptions;
+use crate::render::{MixerKind, RenderOptions};
 
 /// Which of its two numbers an effect goes by.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,11 +45,41 @@ impl EffectRecorder<'_> {
             name = format!("{name} {part}");
             title = format!("{title} {part}");
         }
-        let mut recording = Recording::new(self.effects.cue(row, self.hold), self.options.clone());
+        let mut options = self.options.clone();
+        let cue = match self.speech_through_driver(row) {
+            Some(cue) => {
+                options.mixer = MixerKind::Cartridge;
+                cue
+            }
+            None => self.effects.cue(row, self.hold),
+        };
+        if options.mixer == MixerKind::Cartridge && self.is_inexact(row) {
+            options.mixer = MixerKind::Exact;
+        }
+        let mut recording = Recording::new(cue, options);
+        recording.offer_cartridge(self.game.cartridge());
         recording.metadata.title = title;
         recording.metadata.album = self.game.name().into();
         recording.metadata.track = Some(number.0.into());
         Named { name, recording }
+    }
+
+    /// Whether the row is speech that the game's own driver does not get to decode.
+    pub(crate) fn is_inexact(&self, row: &Row) -> bool {
+        row.speech(&self.effects.bank).is_some() && self.speech_through_driver(row).is_none()
+    }
+
+    /// The cue for a row's speech, if the driver runs and makes sound of it. Not every build has a
+    /// decoder.
+    fn speech_through_driver(&self, row: &Row) -> Option<Cue> {
+        let clip = row.speech(&self.effects.bank)?;
+        if self.options.mixer_is_chosen && self.options.mixer != MixerKind::Cartridge {
+            return None;
+        }
+        let cue = self.effects.driver_speech_cue(clip);
+        let (_, samples) = self.game.cartridge().record(&cue, cue.frames?).ok()?;
+        let sounds = samples.iter().any(|&sample| sample != samples[0]);
+        sounds.then_some(cue)
     }
 }
 

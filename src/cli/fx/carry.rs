@@ -1,17 +1,18 @@
 //! `gaxdeck fx carry`.
 
 use std::path::PathBuf;
+use std::slice;
 
 use super::choice::{self, BankChoice};
 use super::sheet::open_to_save;
-use crate::app::profiles;
 use crate::app::tables::TableEditor;
+use crate::app::{open, profiles};
 use crate::args::input::{self, OpenArgs};
 use crate::args::outcome::Outcome;
 use crate::args::print::{self, Table, counted};
 use crate::files::Overwrite;
 use crate::fx::MatchKind;
-use crate::game::{Game, OpenOptions};
+use crate::game::OpenOptions;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "The options under Input are for TO.")]
@@ -37,12 +38,13 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: Args) -> Outcome {
     let options = OpenOptions { profiles: profiles::load(), ..OpenOptions::default() };
-    let source_game = Game::open(&args.from, &options).inspect(input::print_warnings)?;
+    let source_game =
+        open::one(slice::from_ref(&args.from), &options).inspect(input::print_warnings)?;
     let source = source_game.effects()?;
     if source.bank.effects().all(|(effect, _)| source.effect_name(effect).is_none()) {
         return Err(choice::refusal(&source_game, "none of its effects has a name".into()).into());
     }
-    let mut game = open_to_save(&args.to, &args.how)?;
+    let mut game = open_to_save(slice::from_ref(&args.to), &args.how)?;
     let mut editor = TableEditor::open(&game, &args.bank.chosen(&game)?)?;
     let loosest = if args.identical { MatchKind::Identical } else { MatchKind::Similar };
     let carried = editor.carry_names(&source, loosest, Overwrite::replace_if(args.force))?;

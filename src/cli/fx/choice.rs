@@ -76,9 +76,7 @@ pub(super) fn with_candidate(
 ) -> Result<TableEditor> {
     let Some(number) = number else { return TableEditor::open(game, bank) };
     let finding = fx::find(game.image(), bank);
-    let mut editor = TableEditor::after(game, bank, &Searched::from(&finding))?;
-    editor.try_table(candidate(game, &finding, number)?)?;
-    Ok(editor)
+    TableEditor::trying(game, bank, &Searched::from(&finding), candidate(game, &finding, number)?)
 }
 
 /// With the table or the names of `file`, if one is given.

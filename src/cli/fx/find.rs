@@ -8,12 +8,12 @@ use serde_json::json;
 use super::choice::{self, BankChoice};
 use crate::Result;
 use crate::app::tables::TableEditor;
-use crate::args::input::{self, Input};
+use crate::args::input::Input;
 use crate::args::outcome::{Failure, Outcome};
 use crate::args::print::{self, counted};
 use crate::files::Overwrite;
-use crate::fx::{self, Candidate, Finding, Searched, Verdict};
-use crate::game::Game;
+use crate::fx::{self, Candidate, Finding, Observed, Searched, TableLayout, Verdict};
+use crate::game::{Game, OpenOptions};
 use crate::gax::FxBank;
 
 #[derive(Debug, clap::Args)]
@@ -25,7 +25,7 @@ pub(crate) struct Args {
     /// Save the table in the game's profile, or in the file that --profile names. Of several games, save each that is sure
     #[arg(long)]
     save: bool,
-    /// The candidate to save [default: the first, if the verdict is `table`]
+    /// The candidate to save [default: the table that the search is sure of]
     #[arg(long, value_name = "NUMBER", requires = "save")]
     candidate: Option<NonZero<usize>>,
     /// Replace rows that the profile already has. Names are kept
@@ -37,14 +37,15 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Outcome {
-    let mut options = args.input.how.options();
-    let profile = options.profile.clone();
-    if args.save {
-        options.profile.take_if(|path| !path.exists());
-    }
-    let games = Game::open_all(&args.input.file, &options)?;
-    let is_alone = !games.is_collection();
-    input::each_game(games, |mut game| {
+    let profile = args.input.how.options().profile;
+    let allow_new_profile = |options: &mut OpenOptions| {
+        if args.save {
+            options.profile.take_if(|path| !path.exists());
+        }
+    };
+    args.input.each_album_with(allow_new_profile, |album| {
+        let is_alone = album.is_alone();
+        let mut game = album.game;
         if !is_alone && args.save && (args.candidate.is_some() || profile.is_some()) {
             let message = "with --save, --candidate and --profile are for one game at a time";
             return Err(Failure::Usage(message.into()));
@@ -84,8 +85,7 @@ fn save(args: &Args, game: &mut Game, bank: &Arc<FxBank>, finding: &Finding) -> 
             return Err(choice::refusal(game, message));
         }
     };
-    let mut editor = TableEditor::after(game, bank, &searched)?;
-    editor.try_table(table)?;
+    let mut editor = TableEditor::trying(game, bank, &searched, table)?;
     let to = args.input.how.options().profile;
     let path = editor.save(game, to.as_deref(), Overwrite::replace_if(args.force))?;
     print::note(format_args!("Saved the table in {}", path.display()));
@@ -116,11 +116,13 @@ fn print_json(game: &Game, finding: &Finding) -> Result<()> {
             "evidence": evidence,
         })
     };
+    let observed = |Observed { function, table, evidence, .. }: &Observed| json!({ "function": function, "rows": table.rows(), "evidence": evidence });
     print::json(&json!({
         "file": game.path().to_string_lossy(),
         "member": game.member().map(|member| member.to_string_lossy()),
         "verdict": finding.verdict,
         "evidence": finding.evidence,
+        "observed": finding.observed.as_ref().map(observed),
         "candidates": finding.candidates.iter().map(candidate).collect::<Vec<_>>(),
     }))
 }
@@ -132,21 +134,38 @@ fn print_text(game: &Game, finding: &Finding) -> Result<()> {
         _ => "There is too little evidence either way.",
     };
     print::line(format_args!("{}: {}. {meaning}", game.name(), finding.verdict))?;
-    finding.evidence.iter().try_for_each(|reason| print::line(format_args!("  - {reason}")))?;
-    for (number, Candidate { layout, count_is_estimate, evidence, .. }) in
-        (1..).zip(&finding.candidates)
-    {
-        let about = if *count_is_estimate { "an estimated " } else { "" };
-        let (rows, bytes) =
-            (counted(layout.count as usize, "row"), counted(layout.stride as usize, "byte"));
-        let (address, first, kind, offset) =
-            (layout.address, layout.first, layout.bank.kind, layout.bank.offset);
+    print_reasons(&finding.evidence)?;
+    if let Some(Observed { function, table, evidence, .. }) = &finding.observed {
+        let rows = counted(table.rows().len(), "row");
         print::line("")?;
-        print::line(format_args!(
-            "Candidate {number}: {about}{rows} of {bytes} at {address}, from game number {first}"
-        ))?;
-        print::line(format_args!("  The bank number is the {kind} at offset {offset}."))?;
-        evidence.iter().try_for_each(|reason| print::line(format_args!("  - {reason}")))?;
+        print::line(format_args!("Observed: {rows}, by running the function at {function}"))?;
+        print_reasons(evidence)?;
+    }
+    for (number, candidate) in (1..).zip(&finding.candidates) {
+        print_candidate(number, candidate)?;
+    }
+    Ok(())
+}
+
+fn print_candidate(number: usize, candidate: &Candidate) -> Result<()> {
+    let TableLayout { address, count, stride, pointers, first, bank, .. } = candidate.layout;
+    let about = if candidate.count_is_estimate { "an estimated " } else { "" };
+    let rows = if pointers {
+        format!("{} to rows", counted(count as usize, "pointer"))
+    } else {
+        format!("{} of {}", counted(count as usize, "row"), counted(stride as usize, "byte"))
+    };
+    print::line("")?;
+    print::line(format_args!(
+        "Candidate {number}: {about}{rows} at {address}, from game number {first}"
+    ))?;
+    print::line(format_args!("  The bank number is the {} at offset {}.", bank.kind, bank.offset))?;
+    print_reasons(&candidate.evidence)
+}
+
+fn print_reasons(reasons: &[String]) -> Result<()> {
+    for reason in reasons {
+        print::line(format_args!("  - {reason}"))?;
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::gax::{BankNumber, FRAMES_PER_SECOND};
 use serde_json::json;
 
 use super::choice::{self, TableChoice};
-use crate::args::input::{self, Input};
+use crate::args::input::Input;
 use crate::args::outcome::Outcome;
 use crate::args::print::{self, Table, counted, joined};
 
@@ -28,9 +28,9 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Outcome {
-    let games = args.input.open_all()?;
-    let is_alone = !games.is_collection();
-    input::each_game(games, |game| {
+    args.input.each_album(|album| {
+        let is_alone = album.is_alone();
+        let game = album.game;
         if choice::passes_over(&game, is_alone) {
             return Ok(());
         }
@@ -105,7 +105,7 @@ pub(super) fn cell(value: Option<impl Display>) -> String {
 }
 
 /// Prints the columns that are not empty in every row.
-pub(super) fn print_filled<const N: usize>(
+pub(crate) fn print_filled<const N: usize>(
     headings: [&str; N],
     rows: &[[String; N]],
 ) -> Result<()> {

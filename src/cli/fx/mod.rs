@@ -9,6 +9,8 @@ mod patch;
 mod sheet;
 mod sound;
 
+pub(super) use self::choice::{TableChoice, numbering};
+pub(super) use self::list::print_filled;
 use crate::args::outcome::Outcome;
 
 #[derive(Debug, clap::Subcommand)]

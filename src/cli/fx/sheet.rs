@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::choice::{self, BankChoice, TableChoice};
 use crate::Result;
-use crate::app::kinds;
 use crate::app::tables::{self, Import, Imported, TableEditor};
+use crate::app::{kinds, open};
 use crate::args::input::{self, Input, OpenArgs};
 use crate::args::outcome::Outcome;
 use crate::args::print::{self, counted};
-use crate::cli::save::is_stdout;
+use crate::cli::save::{is_stdout, require_folder};
 use crate::files::{self, Overwrite};
 use crate::game::Game;
 
@@ -19,7 +19,7 @@ pub(crate) struct ExportArgs {
     input: Input,
     #[command(flatten)]
     table: TableChoice,
-    /// The CSV file to write, or - for standard output
+    /// The CSV file to write, the folder for several games, or - for standard output
     #[arg(short, long, value_name = "PATH", default_value = "-")]
     output: PathBuf,
     /// Replace the file if it exists
@@ -28,10 +28,22 @@ pub(crate) struct ExportArgs {
 }
 
 pub(super) fn export(args: ExportArgs) -> Outcome {
-    kinds::require(&args.output, &["csv", "txt"])?;
-    let effects = args.table.effects(&args.input.open()?)?;
-    print::note(choice::numbering(&effects));
-    Ok(write(&args.output, &effects.to_csv(), Overwrite::replace_if(args.force))?)
+    args.input.each_album(|album| {
+        if choice::passes_over(&album.game, album.is_alone()) {
+            return Ok(());
+        }
+        let path = if album.is_alone() {
+            kinds::require(&args.output, &["csv", "txt"])?;
+            args.output.clone()
+        } else {
+            require_folder(&args.output)?;
+            files::create_folder(&args.output)?;
+            album.folder_in(&args.output).with_added_extension("csv")
+        };
+        let effects = args.table.effects(&album.game)?;
+        print::note(choice::numbering(&effects));
+        Ok(write(&path, &effects.to_csv(), Overwrite::replace_if(args.force))?)
+    })
 }
 
 /// Writes to a file, or to standard output for `-`.
@@ -46,8 +58,9 @@ pub(super) fn write(path: &Path, text: &str, overwrite: Overwrite) -> Result<()>
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct ImportArgs {
-    /// The game: a ROM, GSF, .gax, archive or folder
-    file: PathBuf,
+    /// The game: a ROM or another file, or the files of one set
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// The CSV file: `game` with any of bank, priority, volume, note, voice and name, or `bank,name`
     #[arg(long, value_name = "FILE")]
     table: PathBuf,
@@ -62,7 +75,7 @@ pub(crate) struct ImportArgs {
 
 pub(super) fn import(args: ImportArgs) -> Outcome {
     let sheet = tables::read_sheet(&args.table)?;
-    let mut game = open_to_save(&args.file, &args.how)?;
+    let mut game = open_to_save(&args.files, &args.how)?;
     let mut editor = TableEditor::open(&game, &args.bank.chosen(&game)?)?;
     print::note(choice::numbering(editor.effects()));
     let how = if args.force { Import::Replace } else { Import::Overlay };
@@ -83,8 +96,8 @@ pub(super) fn import(args: ImportArgs) -> Outcome {
 }
 
 /// Opens a game for a command that saves, whose `--profile` need not exist yet.
-pub(super) fn open_to_save(file: &Path, how: &OpenArgs) -> Result<Game> {
+pub(super) fn open_to_save(files: &[PathBuf], how: &OpenArgs) -> Result<Game> {
     let mut options = how.options();
     options.profile.take_if(|path| !path.exists());
-    Game::open(file, &options).inspect(input::print_warnings)
+    open::one(files, &options).inspect(input::print_warnings)
 }

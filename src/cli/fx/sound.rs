@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::Result;
 use crate::app::tables::{EffectRecorder, Numbering};
 use crate::fx::{Effects, GameNumber, Row};
-use crate::game::Selector;
+use crate::game::{Game, Selector};
 use crate::render::Length;
 
 use super::choice::{self, TableChoice};
@@ -19,7 +19,7 @@ use crate::args::print;
 use crate::args::print::joined;
 use crate::args::sound::MixerArgs;
 use crate::cli::play;
-use crate::cli::save::{Named, SaveArgs};
+use crate::cli::save::{Named, SaveArgs, require_folder};
 use crate::text::time;
 
 /// Numbers and ranges, such as `3,8-12,0x1F`.
@@ -63,7 +63,7 @@ struct Choice {
     /// Effects by the game's own numbers, with the table's settings: 12, or 3,8-12
     #[arg(short, long, visible_alias = "game", value_name = "NUMBERS", group = "which")]
     game_number: Option<Numbers>,
-    /// Effects by their numbers in the bank, without the table's settings
+    /// Effects by their numbers in the bank, without the table's settings. Speech starts at 256
     #[arg(short, long, visible_alias = "bank", value_name = "NUMBERS", group = "which")]
     bank_number: Option<Numbers>,
     /// The effects that no row of the table reaches
@@ -112,10 +112,18 @@ pub(crate) struct RenderArgs {
     save: SaveArgs,
 }
 
-pub(super) fn play(args: PlayArgs) -> Outcome {
-    let recordings: Vec<_> =
-        args.choice.recordings()?.into_iter().map(|named| named.recording).collect();
-    play::play(&recordings, 0, &args.device)
+pub(super) fn play(PlayArgs { device, choice }: PlayArgs) -> Outcome {
+    let mut recordings = Vec::new();
+    let opened = choice.input.each_album(|album| {
+        if !choice::passes_over(&album.game, album.is_alone()) {
+            recordings.extend(choice.recordings(&album.game)?.into_iter().map(|it| it.recording));
+        }
+        Ok(())
+    });
+    if !recordings.is_empty() {
+        play::play(&recordings, 0, &device)?;
+    }
+    opened
 }
 
 pub(super) fn render(RenderArgs { output, choice, save }: RenderArgs) -> Outcome {
@@ -125,20 +133,26 @@ pub(super) fn render(RenderArgs { output, choice, save }: RenderArgs) -> Outcome
             "say which effects: --game-number, --bank-number, --unused or --all".into(),
         ));
     }
-    let mut recordings = choice.recordings()?;
-    if numbers.is_some_and(|numbers| numbers.all.len() == 1) {
-        let one = recordings.remove(0);
-        print::note(&one.recording.metadata.title);
-        return save.save_one(one, &output);
-    }
-    save.save_all(recordings, &output, None)
+    choice.input.each_album(|album| {
+        if choice::passes_over(&album.game, album.is_alone()) {
+            return Ok(());
+        }
+        let mut recordings = choice.recordings(&album.game)?;
+        if !album.is_alone() {
+            require_folder(&output)?;
+        } else if numbers.is_some_and(|numbers| numbers.all.len() == 1) {
+            let one = recordings.remove(0);
+            print::note(&one.recording.metadata.title);
+            return save.save_one(one, &output);
+        }
+        save.save_all(recordings, &album.folder_in(&output), None)
+    })
 }
 
 impl Choice {
     /// There is at least one.
-    fn recordings(&self) -> Outcome<Vec<Named>> {
-        let game = self.input.open()?;
-        let mut effects = self.table.effects(&game)?;
+    fn recordings(&self, game: &Game) -> Outcome<Vec<Named>> {
+        let mut effects = self.table.effects(game)?;
         let asks_by_bank = self.bank_number.is_some() || self.by_bank;
         if !asks_by_bank {
             print::note(choice::numbering(&effects));
@@ -147,7 +161,7 @@ impl Choice {
         let numbering = if by_game { Numbering::Game } else { Numbering::Bank };
         let rows = self.rows(&effects, numbering).map_err(|it| it.in_file(game.location()))?;
         if rows.is_empty() {
-            return Err(choice::refusal(&game, "there is no such effect to play".into()).into());
+            return Err(choice::refusal(game, "there is no such effect to play".into()).into());
         }
         if let Some(song) = &self.song {
             effects.params = game.track(song)?.effect_params();
@@ -156,17 +170,23 @@ impl Choice {
         let mut options = self.mixer.options()?;
         options.length = self.frames.map(Length::Frames);
         options.fade = None;
+        let numbers = if by_game { "game" } else { "bank" };
         let hold = self.hold.unwrap_or(Effects::USUAL_HOLD);
         let looping =
             joined(rows.iter().filter(|row| effects.frames(row).is_none()).map(|it| it.game));
         if !looping.is_empty() {
             print::note(format_args!(
-                "Looping, so held for {} s and then released: {} {looping}",
+                "Looping, so held for {} s and then released: {numbers} {looping}",
                 hold.as_secs_f64(),
-                if by_game { "game" } else { "bank" },
             ));
         }
-        let recorder = EffectRecorder { game: &game, effects: &effects, numbering, hold, options };
+        let recorder = EffectRecorder { game, effects: &effects, numbering, hold, options };
+        let inexact = joined(rows.iter().filter(|row| recorder.is_inexact(row)).map(|it| it.game));
+        if !inexact.is_empty() {
+            print::note(format_args!(
+                "Speech is inexact, being decoded as standard GSM and not by the game's driver: {numbers} {inexact}"
+            ));
+        }
         Ok(rows.iter().map(|row| recorder.recording(row)).collect())
     }
 

@@ -62,6 +62,11 @@ impl Sheet {
             ));
         }
         let text = text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        if text.contains('\0') {
+            return Err(Error::unsupported(
+                "this is not text, or is UTF-16 without a byte-order mark; save the sheet as UTF-8",
+            ));
+        }
         // DOS programs end a file with this code.
         let text = text.trim_end_matches('\x1A');
         let (header, records) = find_header(text)?;

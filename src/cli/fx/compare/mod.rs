@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 
 use super::choice::{self, BankChoice};
 use super::sheet;
-use crate::Result;
+use crate::app::open;
 use crate::app::tables::{ComparisonFormat, TableEditor};
 use crate::args::input::{self, OpenArgs};
 use crate::args::outcome::{Failure, Outcome};
 use crate::args::print::{self, counted};
-use crate::cli::save::is_stdout;
+use crate::cli::save::{extension, is_stdout};
 use crate::files::Overwrite;
 use crate::fx::{Comparison, Effects, View};
 use crate::game::Game;
+use crate::{ErrorKind, Result};
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 enum By {
@@ -101,48 +102,68 @@ impl Args {
     /// Each game's effects. A game is let go as soon as they are read, ROM and all.
     fn games(&self) -> Outcome<Vec<Effects>> {
         let mut sides = Vec::new();
-        let mut only_game = None;
-        for file in &self.files {
-            let found = Game::open_all(file, &self.how.options())?;
-            let is_alone = !found.is_collection();
-            for game in found {
-                let game = match game {
-                    Err(error) if !is_alone => {
-                        print::warning(error);
-                        continue;
-                    }
-                    game => game?,
-                };
-                input::print_warnings(&game);
-                if choice::passes_over(&game, is_alone) {
-                    continue;
-                }
-                let editor = TableEditor::open(&game, &self.bank.chosen(&game)?)?;
-                sides.push(self.side(&editor, self.table.get(sides.len()))?);
-                only_game = (sides.len() == 1).then_some(editor);
-                // One over the limit is enough for the comparison to refuse.
-                if sides.len() > Comparison::MAX_GAMES {
-                    return Ok(sides);
-                }
+        // Tables are put in force once it is known which game each is for.
+        let mut editors = Vec::new();
+        self.for_each_game(|game| {
+            let editor = TableEditor::open(game, &self.bank.chosen(game)?)?;
+            sides.push(self.side(&editor, None)?);
+            if editors.len() < self.table.len() {
+                editors.push(editor);
             }
-        }
-        match (only_game, &self.table[..]) {
+            Ok(sides.len())
+        })?;
+        match (&editors[..], sides.len(), &self.table[..]) {
             // A lone table is compared with the one in force.
-            (Some(editor), [_]) => sides.insert(0, self.side(&editor, None)?),
-            (Some(editor), [_, second]) => sides.push(self.side(&editor, Some(second))?),
-            _ if sides.len() < 2 => {
+            ([editor], 1, [table]) => sides.push(self.side(editor, Some(table))?),
+            ([editor], 1, [first, second]) => {
+                sides = vec![self.side(editor, Some(first))?, self.side(editor, Some(second))?];
+            }
+            (_, ..2, _) => {
                 let message = "give two games with effects, or one game and --table";
                 return Err(Failure::Usage(message.into()));
             }
-            (_, tables) if !tables.is_empty() && tables.len() != sides.len() => {
-                let games = counted(sides.len(), "game");
+            (_, _, []) => {}
+            (_, games, tables) if games == tables.len() => {
+                let side = |(editor, table)| self.side(editor, Some(table));
+                sides = editors.iter().zip(tables).map(side).collect::<Result<_>>()?;
+            }
+            (_, games, tables) => {
+                let games = counted(games, "game");
                 let tables = counted(tables.len(), "table");
                 let message = format!("{tables} for {games}: give --table once for each");
                 return Err(Failure::Usage(message));
             }
-            _ => {}
         }
         Ok(sides)
+    }
+
+    /// `take` returns how many games it has. One over the limit is enough for a comparison to refuse.
+    fn for_each_game(&self, mut take: impl FnMut(&Game) -> Result<usize>) -> Result<()> {
+        let mut without_gax = 0;
+        // A game may be named twice, for two tables. Only a set's files count together.
+        let is_in_set = |path: &Path| extension(path).is_some_and(|it| it == "minigsf");
+        for files in self.files.chunk_by(|a, b| is_in_set(a) && is_in_set(b)) {
+            let games = open::games(files, &self.how.options());
+            let is_alone = !games.is_collection();
+            for game in games {
+                match game {
+                    Err(error) if is_alone => return Err(error),
+                    Err(error) if error.kind() == ErrorKind::NoGaxData => without_gax += 1,
+                    Err(error) => print::warning(error),
+                    Ok(game) if choice::passes_over(&game, is_alone) => {}
+                    Ok(game) => {
+                        input::print_warnings(&game);
+                        if take(&game)? > Comparison::MAX_GAMES {
+                            return Ok(());
+                        }
+                    }
+                }
+            }
+        }
+        if without_gax > 0 {
+            print::note(format_args!("Left out: {} without GAX", counted(without_gax, "file")));
+        }
+        Ok(())
     }
 
     fn side(&self, editor: &TableEditor, table: Option<&PathBuf>) -> Result<Effects> {

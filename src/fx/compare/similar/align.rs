@@ -164,7 +164,8 @@ impl Pair {
                 peaks.push((place, vertex([before, fit, after])));
             }
         }
-        let best_first = |(_, a): &(usize, Vertex), (_, b): &(usize, Vertex)| b.height.total_cmp(&a.height);
+        let best_first =
+            |(_, a): &(usize, Vertex), (_, b): &(usize, Vertex)| b.height.total_cmp(&a.height);
         if peaks.len() > PLACES {
             peaks.select_nth_unstable_by(PLACES, best_first);
             peaks.truncate(PLACES);

@@ -169,7 +169,8 @@ impl Recordings {
     }
 
     fn try_all(&self, partners: Vec<Partner>, found: &mut Found) {
-        let agreeing = partners.into_par_iter().filter_map(|it| Some((it, self.agreed_ratio(&it)?)));
+        let agreeing =
+            partners.into_par_iter().filter_map(|it| Some((it, self.agreed_ratio(&it)?)));
         for (Partner { a, b, .. }, octaves) in agreeing.collect::<Vec<_>>() {
             found[a].insert(b, octaves);
             found[b].insert(a, -octaves);

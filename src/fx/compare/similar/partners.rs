@@ -50,7 +50,12 @@ impl Lists {
         Self { foretold: empty.clone(), searched: empty }
     }
 
-    fn consider_those_before(&mut self, b: SampleId, entries: &[Entry], spectra: &[Option<Spectrum>]) {
+    fn consider_those_before(
+        &mut self,
+        b: SampleId,
+        entries: &[Entry],
+        spectra: &[Option<Spectrum>],
+    ) {
         let Some(spectrum) = &spectra[b] else { return };
         let track = spectrum.track();
         for a in (0..b).filter(|&a| entries[a].may_match(&entries[b])) {
