@@ -49,6 +49,27 @@ enum Music {
     Starting,
 }
 
+/// What sounds in the latest frame.
+#[derive(Debug)]
+struct Soundings(Vec<Sounding>);
+
+impl Clone for Soundings {
+    /// Keeps the room too, so that a saved state plays on without allocating.
+    fn clone(&self) -> Self {
+        let mut soundings = Vec::with_capacity(self.0.capacity());
+        soundings.extend_from_slice(&self.0);
+        Self(soundings)
+    }
+}
+
+impl std::ops::Deref for Soundings {
+    type Target = [Sounding];
+
+    fn deref(&self) -> &[Sounding] {
+        &self.0
+    }
+}
+
 /// One running GAX driver, of any version. A clone is a saved state.
 #[derive(Debug, Clone)]
 pub struct Engine {
@@ -72,7 +93,7 @@ pub struct Engine {
     frames_played: u64,
     /// Counts start-ups, each of which clears the reverb and the filter.
     epoch: u32,
-    soundings: Vec<Sounding>,
+    soundings: Soundings,
     reverb_runs: bool,
     tick: Tick,
 }
@@ -116,7 +137,7 @@ impl Engine {
             muted_channels: 0,
             frames_played: 0,
             epoch: 0,
-            soundings: Vec::with_capacity(Song::MAX_CHANNELS + startup.fx_voices),
+            soundings: Soundings(Vec::with_capacity(Song::MAX_CHANNELS + startup.fx_voices)),
             reverb_runs: false,
             tick: Tick::default(),
             song: Sequencer::new(song, params.flags.contains(Flags::STOP_ON_SONG_END)),
@@ -127,7 +148,7 @@ impl Engine {
     /// Plays one video frame, and says what sounds in it. It does not allocate.
     pub fn step(&mut self) -> Frame<'_> {
         self.drop_finished_jingle();
-        self.soundings.clear();
+        self.soundings.0.clear();
         self.tick = Tick::default();
         self.frames_played += 1;
         if !self.paused {
@@ -172,7 +193,7 @@ impl Engine {
     fn run_channels(&mut self, channels: std::ops::Range<usize>, route: Route) {
         let output = self.output(self.startup.rate, route);
         let sequencer = self.jingle.as_mut().unwrap_or(&mut self.song);
-        sequencer.run(channels, self.tick, &output, self.muted_channels, &mut self.soundings);
+        sequencer.run(channels, self.tick, &output, self.muted_channels, &mut self.soundings.0);
     }
 
     fn run_effects(&mut self, route: Route, halting: bool) {
@@ -181,7 +202,7 @@ impl Engine {
         output.half_rate = self.startup.half_rate_fx;
         for (index, effect) in (0..=u8::MAX).zip(&mut self.effects) {
             effect.unfixed &= !fx_bank.is_of_instruments();
-            effect.run(index, &fx_bank.bank, halting, &output, &mut self.soundings);
+            effect.run(index, &fx_bank.bank, halting, &output, &mut self.soundings.0);
         }
     }
 

@@ -86,8 +86,12 @@ fn a_project_sounds_the_same() {
         digest(&["render"], &["--frames", "300"]),
         "03b352a60a19973b9af2986ba717e3399b6f7caf38d87a2ef7d89c0da2781008"
     );
+    // That version played effects at this rate, whatever the songs' was.
     assert_eq!(
-        digest(&["fx", "render"], &["--game-number", "1", "--frames", "20"]),
+        digest(
+            &["fx", "render"],
+            &["--game-number", "1", "--mixing-rate", "15769", "--frames", "20"]
+        ),
         "b48e9de4d20f0fd561a997a1b47cd0349be3b3eec08c4575463aea48b42289c2"
     );
 }
