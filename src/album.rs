@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::error::{Error, Result};
 use crate::export::audio::{Metadata, Recording};
 use crate::game::{Container, Game, Tags, Track};
-use crate::render::{Ending, Length, RenderOptions, SharedCartridge};
+use crate::render::{Ending, Length, RenderOptions};
 use crate::text::printable;
 
 /// A song with its tags, to be written or played.
@@ -20,7 +20,7 @@ pub fn recording(game: &Game, track: &Track, options: &RenderOptions) -> Recordi
     if let Some(tags) = track.tags() {
         recording.options.gain *= tags.volume() as f32;
     }
-    recording.options.cartridge = Some(SharedCartridge::new(track.cartridge.clone()));
+    recording.offer_cartridge(&track.cartridge);
     set_ending(&mut recording.options, track);
     recording
 }

@@ -149,6 +149,11 @@ impl Batch {
         Ok(())
     }
 
+    /// Whether there has been neither a game nor a failure.
+    pub(crate) fn is_empty(&self) -> bool {
+        !self.any_game && !self.any_failure
+    }
+
     pub(crate) fn outcome(self) -> Outcome {
         if self.any_game && !self.any_failure { Ok(()) } else { Err(Failure::Reported) }
     }

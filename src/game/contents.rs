@@ -215,7 +215,7 @@ fn nothing_found(container: Container, found: gax::Contents, image: &Image) -> E
     }
     if let Some(driver) = found.banners.first() {
         return Error::malformed(format!(
-            "{NOTHING}, although it has the banner of GAX {driver}: it may be cut short, or its data packed"
+            "{NOTHING}, although it has the banner of GAX {driver}: it may be cut short, packed, or inside a kind of file that is not read"
         ));
     }
     let is_gsf = matches!(container, Container::Gsf | Container::GsfSet);

@@ -122,10 +122,10 @@ impl Opening<'_> {
             contents.container = Container::Project;
             contents.warnings.extend(project.warnings().iter().cloned().chain(packed.warnings));
             let mut game = self.game(contents)?;
-            if let Some(table) = project.table()
+            if let Some(table) = project.table_definition()
                 && !self.profile_has_table(&game.image)?
             {
-                game.profile.use_table(table.clone().into());
+                game.profile.use_table(table);
             }
             Ok(game)
         };

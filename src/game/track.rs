@@ -126,6 +126,11 @@ impl Track {
         self.title != self.song.address.to_string()
     }
 
+    /// Whether the game was opened by a playlist that has other songs of it, and not this one.
+    pub(crate) fn is_unlisted(&self) -> bool {
+        self.own.is_left_out
+    }
+
     /// The keys by which a profile may mean this track, the closest first.
     pub(crate) fn profile_keys(&self) -> Vec<SongKey> {
         let file = self.rip.as_ref().map(|rip| rip.file_name.to_string_lossy().into_owned());

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::File;
 use crate::error::{Error, Result};
+use crate::text;
 
 /// An archive may unpack to this much however small it is.
 const FREE_LEN: u64 = 256 << 20;
@@ -51,15 +52,18 @@ impl Nest {
         &self.allowance.outermost
     }
 
-    /// Counts `len` unpacked bytes, and fails once there are too many.
-    pub(super) fn charge(&self, len: u64) -> Result<()> {
+    /// Counts the `len` unpacked bytes of a member, and fails once there are too many.
+    pub(super) fn charge(&self, member: &[u8], len: u64) -> Result<()> {
         let add = |used: u64| used.saturating_add(len);
         let used = add(self.allowance.used.update(Ordering::Relaxed, Ordering::Relaxed, add));
         if used <= self.allowance.len {
             return Ok(());
         }
         let message = format!(
-            "what it unpacks to is over the limit of {} MiB or {MAX_RATIO} times its own size",
+            "it unpacks to {} MiB (with the member `{}`), over the limit of {} MiB or {MAX_RATIO} \
+             times its own size",
+            used.div_ceil(1 << 20),
+            text::decode(member),
             FREE_LEN >> 20
         );
         Err(Error::limit(message).in_file(self.outermost()))

@@ -176,7 +176,7 @@ impl File {
             .and_then(|_| io::copy(&mut reader, &mut io::sink()));
         let unpacked_len = MAX_FILE_LEN + 1 - reader.limit();
         if let Some(nest) = self.nest() {
-            nest.charge(unpacked_len)?;
+            nest.charge(self.name().as_os_str().as_encoded_bytes(), unpacked_len)?;
         }
         outcome.map_err(|error| self.explain(error))?;
         if unpacked_len > MAX_FILE_LEN {

@@ -3,13 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::{MAX_FILE_LEN, brieflz, gax_file, too_large};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::image::{Image, Record};
 
 /// A larger first word is no count, and the file is something else.
 const MAX_BLOCKS: u32 = 0xFFFF;
-/// The one known archive has two.
-const MAX_GAX_FILES: usize = 16;
 const ENTRY_LEN: usize = 12;
 
 /// The blocks that are `GAX!` files. There are none if this is no such archive.
@@ -32,9 +30,6 @@ pub(super) fn gax_files(bytes: &[u8]) -> Result<Vec<Result<Image>>> {
         if total > MAX_FILE_LEN {
             return Err(too_large("the unpacked GAX data", MAX_FILE_LEN));
         }
-        if files.len() == MAX_GAX_FILES {
-            return Err(Error::limit(format!("over the limit of {MAX_GAX_FILES} GAX! blocks")));
-        }
         let file = brieflz::unpack(packed, len, len).and_then(gax_file::image);
         files.push(file.map_err(|error| error.during(format_args!("the block at {offset:#x}"))));
     }
@@ -43,7 +38,10 @@ pub(super) fn gax_files(bytes: &[u8]) -> Result<Vec<Result<Image>>> {
 
 fn block_offsets(bytes: &[u8]) -> Option<BTreeSet<usize>> {
     let (count, rest) = bytes.split_first_chunk()?;
-    let count = Some(u32::from_le_bytes(*count)).filter(|&count| count <= MAX_BLOCKS)?;
+    let count = u32::from_le_bytes(*count);
+    if count > MAX_BLOCKS {
+        return None;
+    }
     let (table, _) = rest.get(..count as usize * ENTRY_LEN)?.as_chunks::<ENTRY_LEN>();
     let offsets = table.iter().map(|entry| Record(entry).u32(4) as usize);
     Some(offsets.filter(|&offset| offset >= 4 + size_of_val(table)).collect())

@@ -37,7 +37,7 @@ impl Kind {
         match head {
             [] => Self::Unrelated("the file is empty".into()),
             _ if archive::starts_like_tar(head) => Self::Archive(Format::Tar),
-            _ if is_text(head) => Self::of_text(head),
+            _ if is_text(head) && !infer::archive::is_pdf(head) => Self::of_text(head),
             _ if cartridge::starts_with_branch(head) => Self::Cartridge,
             _ if head.starts_with(gax_file::MAGIC) => Self::GaxFile,
             [b'P', b'S', b'F', 0x22, ..] => Self::Gsf,
@@ -68,7 +68,7 @@ impl Kind {
                 "this is a web page, and no archive or game: perhaps a download that failed".into(),
             )
         } else {
-            Self::foreign(head).unwrap_or(Self::Text)
+            Self::Text
         }
     }
 

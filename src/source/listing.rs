@@ -68,7 +68,12 @@ impl Entry {
 
 /// The entries for what the user named, in that order. The files of a set are one, and a playlist
 /// stands for its lines. With `in_playlist_order`, lines are one entry only where they are adjacent.
-pub(crate) fn of_named(targets: Vec<Target>, in_playlist_order: bool) -> Vec<Entry> {
+pub(crate) fn of_named(mut targets: Vec<Target>, in_playlist_order: bool) -> Vec<Entry> {
+    // `set/*` names the notes and the pictures too.
+    let is_side_file = |it: &Target| matches!(it, Target::File(it) if names::is_side_file(it.location()));
+    if !targets.iter().all(is_side_file) {
+        targets.retain(|target| !is_side_file(target));
+    }
     let lines = targets.into_iter().map(|target| Line { target, song: None });
     let entries = sort(lines.collect(), Scope::Named, false);
     let sets =
@@ -78,7 +83,7 @@ pub(crate) fn of_named(targets: Vec<Target>, in_playlist_order: bool) -> Vec<Ent
     for entry in entries {
         match entry {
             Entry::File { file, kind: Kind::Playlist, .. } => match playlist::lines(&file) {
-                // `set/*` names the set's own playlist too.
+                // And the set's own playlist.
                 Ok(lines) if is_playlist_of(&lines, &in_sets) => {}
                 Ok(lines) => expanded.extend(sort(lines, Scope::Listed, in_playlist_order)),
                 Err(error) => expanded.push(Entry::Failed(error)),
@@ -264,7 +269,7 @@ fn entry_of(target: Target, song: Option<usize>) -> Entry {
     };
     match file.examine() {
         Ok(Kind::Archive(format)) => Entry::Archive { file, format, wanted: Wanted::All },
-        Ok(Kind::Text) if names::is_playlist(file.location()) => {
+        Ok(Kind::Text | Kind::Unknown) if names::is_playlist(file.location()) => {
             Entry::File { file, kind: Kind::Playlist, songs }
         }
         Ok(kind) => Entry::File { file, kind, songs },

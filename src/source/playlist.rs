@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use encoding_rs::Encoding;
 use percent_encoding::percent_decode_str;
 
 use super::file::{is_absolute, steps};
@@ -11,8 +12,11 @@ use super::{Disk, File, Kind, archive, too_large};
 use crate::error::{Error, ErrorKind, Result};
 use crate::text;
 
-/// Tens of thousands of lines.
 const MAX_LEN: usize = 4 << 20;
+/// Each line may open a game. All the GAX music that exists has fewer songs.
+const MAX_LINES: usize = 20_000;
+/// Every start and every end of a path may be tried, and no real one has so many.
+const MAX_STEPS: usize = 64;
 /// Other players name one song of a file so: `game.gbs::GBS,3`.
 const SONG_MARK: &str = "::GAX,";
 /// How the path of a built-in game starts.
@@ -34,18 +38,43 @@ pub(crate) struct Line {
     pub(crate) song: Option<usize>,
 }
 
-/// Each line's path as it is written, and its song.
-fn written(playlist: &File) -> Result<Vec<(String, Option<usize>)>> {
+/// A line as it is written.
+struct Written {
+    /// Never empty. A short playlist may not show its code page, so the likeliest comes first.
+    paths: Vec<String>,
+    song: Option<usize>,
+}
+
+fn written(playlist: &File) -> Result<Vec<Written>> {
     let bytes = playlist.start(MAX_LEN + 1)?;
     if bytes.len() > MAX_LEN {
         return Err(playlist.blame(too_large("the playlist", MAX_LEN as u64)));
     }
-    let text = text::decode(&bytes);
-    let lines = text.split(['\n', '\r']).map(|line| line.trim_matches([' ', '\t', '"', '\x1A']));
-    Ok(lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(parse_line).collect())
+    let has_mark = Encoding::for_bom(&bytes).is_some();
+    let raw_lines = bytes.split(|byte| matches!(byte, b'\n' | b'\r'));
+    let mut lines = Vec::new();
+    for (line, raw) in text::decode(&bytes).split(['\n', '\r']).zip(raw_lines) {
+        let (path, song) = parse_line(line);
+        if path.is_empty() || line.trim_start().starts_with('#') {
+            continue;
+        }
+        let mut paths = vec![path];
+        if !has_mark {
+            paths.extend(text::spellings(raw).iter().map(|line| parse_line(line).0));
+            paths.dedup();
+        }
+        lines.push(Written { paths, song });
+        if lines.len() > MAX_LINES {
+            let message = format!("over the limit of {MAX_LINES} files in a playlist");
+            return Err(playlist.blame(Error::limit(message)));
+        }
+    }
+    Ok(lines)
 }
 
 fn parse_line(line: &str) -> (String, Option<usize>) {
+    // Windows copies a path in quotes, and DOS ended a file with Ctrl-Z.
+    let line = line.trim_matches([' ', '\t', '"', '\x1A']);
     let marked = line.rsplit_once(SONG_MARK).and_then(|(path, fields)| {
         let number = fields.split(',').next()?.trim().parse().ok()?;
         Some((path, Some(number)))
@@ -58,16 +87,17 @@ fn parse_line(line: &str) -> (String, Option<usize>) {
     (path[start..].into(), song)
 }
 
-/// Where each line points, whether or not anything is there. Nothing if it cannot be read.
+/// Where the lines may point, whether or not anything is there. Nothing if it cannot be read.
 pub(super) fn paths(playlist: &File) -> Vec<PathBuf> {
     let lines = written(playlist).unwrap_or_default();
-    lines.iter().map(|(path, _)| playlist.folder().join(steps(path).join("/"))).collect()
+    let paths = lines.iter().flat_map(|line| &line.paths);
+    paths.map(|path| playlist.folder().join(steps(path).join("/"))).collect()
 }
 
 pub(super) fn lines(playlist: &File) -> Result<Vec<Line>> {
     let mut finder = Finder { playlist, disk: Disk::default(), archives: HashMap::new() };
     let lines: Vec<_> = (written(playlist)?.into_iter())
-        .map(|(path, song)| Line { target: finder.target(&path), song })
+        .map(|Written { paths, song }| Line { target: finder.first_target(&paths), song })
         .collect();
     if lines.is_empty() {
         return Err(playlist.blame(Error::malformed("the playlist lists no file")));
@@ -83,9 +113,21 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
+    fn first_target(&mut self, paths: &[String]) -> Target {
+        let likeliest = self.target(&paths[0]);
+        if !matches!(likeliest, Target::Failed(_)) {
+            return likeliest;
+        }
+        let mut others = paths[1..].iter().map(|path| self.target(path));
+        others.find(|target| !matches!(target, Target::Failed(_))).unwrap_or(likeliest)
+    }
+
     fn target(&mut self, path: &str) -> Target {
         let is_on_disk = self.playlist.is_on_disk();
         let steps = steps(path);
+        if steps.len() > MAX_STEPS {
+            return Target::Failed(self.missing(path));
+        }
         let found = if !is_absolute(path) {
             self.find(self.playlist, self.playlist.folder(), &steps)
         } else if is_on_disk {
@@ -110,11 +152,13 @@ impl Finder<'_> {
             return Target::Other(path.into());
         }
         // The playlist has moved with its files, from the machine whose folders it names.
-        let moved = (1..steps.len()).find_map(|skipped| {
-            let folder = self.playlist.folder();
-            if is_absolute(path) { self.playlist.find(folder, &steps[skipped..]) } else { None }
-        });
-        moved.map_or_else(|| Target::Failed(self.missing(path)), Target::File)
+        let find_tail = |skipped| self.playlist.find(self.playlist.folder(), &steps[skipped..]);
+        if is_absolute(path)
+            && let Some(moved) = (1..steps.len()).find_map(find_tail)
+        {
+            return Target::File(moved);
+        }
+        Target::Failed(self.missing(path))
     }
 
     /// The file that `steps` lead to in the store of `beside`. They may go on into archives.

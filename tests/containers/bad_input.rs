@@ -5,7 +5,7 @@ use std::path::Path;
 use flate2::{Compress, Compression, FlushCompress};
 
 use crate::archives::seven_zip;
-use crate::build::{Folder, ROM, SONGS, album, poke, psf, sample, words, zip};
+use crate::build::{Folder, ROM, SONGS, album, compressed, poke, psf, sample, words, zip};
 use crate::support::{error_of, gaxdeck, vector};
 use crate::{assert_says, info, info_error, info_text};
 
@@ -13,14 +13,17 @@ use crate::{assert_says, info, info_error, info_text};
 fn each_unplayable_file_gets_one_line_with_its_name_and_cause() {
     let folder = Folder::new();
     let other_driver = [&album()[..0xC0], b"Smsh"].concat();
-    let cases: [(&[u8], &str); 9] = [
+    let cases: [(&[u8], &str); 12] = [
         (b"", "is empty"),
-        (b"just some text", "no GAX music or effects were found, and no GAX banner"),
+        (b"just some text", "this is text"),
+        (b"\n<!doctype html>\n<html>", "this is a web page"),
+        (&[0; 999], "no GAX music or effects were found, and no GAX banner"),
+        (b"%PDF-1.4\n", "PDF"),
         (&album()[..0x1000], "banner of GAX 3.01"),
         (&other_driver, "MP2K"),
         (b"Rar!\x1A\x07\x01\0", "RAR archive; unpack it first"),
         (b"RIFF\0\0\0\0WAVE", "WAV"),
-        (b"GAX!", "lists no song"),
+        (b"GAX!\0\0\0\0", "lists no song"),
         (&sample("music.gax")[..0x7000], "cut short"),
         (&sample("data.gob")[..0x1000], "cut short"),
     ];
@@ -29,6 +32,36 @@ fn each_unplayable_file_gets_one_line_with_its_name_and_cause() {
     }
     assert_says(info_error(folder.path().join("absent")), &["absent: "]);
     assert_says(info_error(Folder::new().path()), &["no GAX music"]);
+}
+
+#[test]
+fn what_is_not_read_is_never_said_to_hold_no_music() {
+    let folder = Folder::new();
+    folder.add("a.rar", b"Rar!\x1A\x07\x01\0");
+    folder.add("b.zip", "<html><body>Please wait");
+    folder.add("c.zip", [7; 999]);
+    folder.add("d.zip", std::fs::read(seven_zip("locked.zip")).unwrap());
+    let text = gaxdeck().arg("info").arg(folder.path()).assert().code(1).get_output().clone();
+    let text = String::from_utf8([text.stdout, text.stderr].concat()).unwrap();
+    assert_says(&text, &["RAR archive", "web page", "later part", "password"]);
+    assert!(!text.contains("no GAX"), "{text}");
+    assert_says(error_of(gaxdeck().arg("speech").arg(folder.path())), &["RAR archive"]);
+}
+
+#[test]
+fn no_song_is_read_at_a_wrong_offset() {
+    let folder = Folder::new();
+    for moved in [[vec![1; 4], album()].concat(), [vec![0; 512], album()].concat(), album()[0xC0..].to_vec()] {
+        assert_says(info_error(folder.add("a.gba", moved)), &["a kind of file that is not read"]);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_name_in_the_wrong_case_is_pointed_out() {
+    let folder = Folder::new();
+    folder.add("Album.GBA", album());
+    assert_says(info_error(folder.path().join("album.gba")), &["Album.GBA` differs only in case"]);
 }
 
 #[test]
@@ -139,6 +172,8 @@ fn bombs_are_refused_by_name_in_little_memory() {
         (gsf_bomb(16), "limit of 32 MiB"),
         (std::fs::read(seven_zip("bomb.7z")).unwrap(), "over the limit of 256 MiB"),
         (gob, "limit of 32 MiB"),
+        (compressed("zst", &[0; 1 << 20]).repeat(1024), "limit of 64 MiB"),
+        (zip([("inner.zip", zip_bomb(1 << 30))]), "over the limit of 256 MiB"),
     ] {
         assert_says(error_within_256_mib(&folder.add("input", bomb)), &["input", cause]);
     }

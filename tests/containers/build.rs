@@ -1,12 +1,15 @@
 //! Files made for a test, mostly from the album of the vectors.
 
 use std::fs;
-use std::io::{Cursor, Write};
+use std::io::{Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 
+use bzip2::read::BzEncoder;
 use flate2::Compression;
+use flate2::read::GzEncoder;
 use flate2::write::ZlibEncoder;
 use gaxdeck::game::{Game, OpenOptions};
+use lzma_rust2::{XzOptions, XzWriter};
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 
@@ -84,6 +87,64 @@ pub(crate) fn zip<Name: AsRef<str>>(members: impl IntoIterator<Item = (Name, Vec
     writer.finish().unwrap().into_inner()
 }
 
+/// A zip file whose names are these very bytes, and not marked as UTF-8.
+pub(crate) fn zip_with_raw_names(members: &[(&[u8], Vec<u8>)]) -> Vec<u8> {
+    let stand_in = |index: usize, name: &[u8]| format!("{index:~>0$}", name.len());
+    let members = members.iter().enumerate();
+    let mut archive =
+        zip(members.clone().map(|(index, (name, bytes))| (stand_in(index, name), bytes.clone())));
+    for (index, (name, _)) in members {
+        let places: Vec<_> = memchr::memmem::find_iter(&archive, &stand_in(index, name)).collect();
+        for place in places {
+            archive[place..][..name.len()].copy_from_slice(name);
+        }
+    }
+    archive
+}
+
+pub(crate) fn tar<Name: AsRef<Path>>(members: impl IntoIterator<Item = (Name, Vec<u8>)>) -> Vec<u8> {
+    let mut builder = tar::Builder::new(Vec::new());
+    for (name, bytes) in members {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        builder.append_data(&mut header, name, &bytes[..]).unwrap();
+    }
+    builder.into_inner().unwrap()
+}
+
+pub(crate) const COMPRESSIONS: [&str; 4] = ["gz", "bz2", "xz", "zst"];
+
+/// One stream of one of the [`COMPRESSIONS`]. Several, end to end, are a file of that kind too.
+pub(crate) fn compressed(extension: &str, bytes: &[u8]) -> Vec<u8> {
+    let mut packed = Vec::new();
+    match extension {
+        "gz" => GzEncoder::new(bytes, Compression::best()).read_to_end(&mut packed).map(drop),
+        "bz2" => BzEncoder::new(bytes, bzip2::Compression::fast()).read_to_end(&mut packed).map(drop),
+        "xz" => {
+            let mut writer = XzWriter::new(&mut packed, XzOptions::with_preset(0)).unwrap();
+            writer.write_all(bytes).and_then(|()| writer.finish()).map(drop)
+        }
+        _ => zstd::stream::copy_encode(bytes, &mut packed, 1),
+    }
+    .unwrap();
+    packed
+}
+
+/// The album as a library.
+pub(crate) fn library() -> Vec<u8> {
+    gsf(ROM, &album(), "")
+}
+
+/// gaxtapper's 16 bytes for one of the [`SONGS`].
+pub(crate) fn stub(song: usize) -> Vec<u8> {
+    words(&[SONGS[song], FX_BANK, 0xFFFF, u32::MAX])
+}
+
+/// A minigsf for one of the [`SONGS`], whose library is `set.gsflib` unless `tags` name another.
+pub(crate) fn minigsf(song: usize, tags: impl AsRef<[u8]>) -> Vec<u8> {
+    [&gsf(FREE, &stub(song), "")[..], tags.as_ref(), b"\n_lib=set.gsflib"].concat()
+}
+
 pub(crate) fn open(path: impl AsRef<Path>) -> gaxdeck::Result<Game> {
     Game::open(path, &OpenOptions::default())
 }
@@ -94,6 +155,16 @@ pub(crate) struct Folder(TempDir);
 impl Folder {
     pub(crate) fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With `set.gsflib`, and a minigsf for each name, song and tags.
+    pub(crate) fn with_set(files: &[(&str, usize, &str)]) -> Self {
+        let folder = Self::new();
+        folder.add("set.gsflib", library());
+        for (name, song, tags) in files {
+            folder.add(format!("{name}.minigsf"), minigsf(*song, tags));
+        }
+        folder
     }
 
     pub(crate) fn path(&self) -> &Path {

@@ -8,17 +8,19 @@ use crate::build::{
     FREE, FX_BANK, Folder, ROM, SONGS, album, album_at, poke, sample, word_at, words,
 };
 use crate::support::{error_of, gaxdeck, json_of, vector};
-use crate::{assert_says, column, info, info_text};
+use crate::{assert_says, column, info, info_in, info_text};
 
 #[test]
 fn the_table_names_the_game_its_driver_and_its_songs() {
     let mut command = gaxdeck();
     command.current_dir(vector("containers")).args(["info", "album.gba"]);
     insta::assert_snapshot!(String::from_utf8(crate::support::stdout_of(&mut command)).unwrap(), @"
-    Game     ALBUM (ZGXE, CRC-32 33E4162A)
+    Game     album (ZGXE, CRC-32 33E4162A)
     File     album.gba (cartridge image)
     Driver   GAX 3.01 (playback is verified against this driver)
     Artist   Gaxdeck Project
+    Params   fx_channels = 2, from the song's header
+    Params   mixing_rate = 15769 or 21025, from the song's header
     Effects  6 effects at 0x0800a33c
     Songs    6, 0:47 in all
 
@@ -30,6 +32,44 @@ fn the_table_names_the_game_its_driver_and_its_songs() {
        5  twin        0:06.4    0:00.0         5  15769  0x08008610
        6  café’s end  0:07.5    0:00.0         6  15769  0x08008850
     ");
+}
+
+#[test]
+fn a_game_is_named_by_its_profile_its_tags_its_file_and_only_then_its_header() {
+    let folder = Folder::with_set(&[("a", 0, "game=Tagged")]);
+    folder.add("Llama (USA).gba", album());
+    folder.add("p.toml", "name = 'Chosen'");
+    let name = |arguments: &[&str]| info_in(folder.path(), arguments)[0]["name"].clone();
+    assert_eq!(name(&["a.minigsf", "--profile", "p.toml"]), "Chosen");
+    assert_eq!(name(&["a.minigsf"]), "Tagged");
+    assert_eq!(name(&["Llama (USA).gba"]), "Llama (USA)");
+    assert_eq!(json_of(gaxdeck().args(["info", "--json", "-"]).write_stdin(album()))["name"], "ALBUM");
+}
+
+#[test]
+fn a_dump_without_its_trailing_zeros_keeps_its_last_song() {
+    let whole = album()[..SONGS[5] as usize - ROM as usize + 0xC8].to_vec();
+    let len = whole.iter().rposition(|&byte| byte != 0).unwrap() + 1;
+    let folder = Folder::new();
+    let [clean, trimmed] = [folder.add("a.gba", &whole), folder.add("b.gba", &whole[..len])];
+    assert_eq!(info(&trimmed)["songs"], info(&clean)["songs"]);
+    assert_eq!(first_bytes(&trimmed, "6"), first_bytes(&clean, "6"));
+}
+
+#[test]
+fn a_bad_instrument_pointer_costs_only_that_instrument() {
+    let mut image = album();
+    let table = word_at(&image, SONGS[0] + 0x10);
+    poke(&mut image, table + 4 * 3, &words(&[0x1234_5678]));
+    let file = Folder::new();
+    let file = file.add("a.gba", image);
+    assert_says(&info(&file)["warnings"], &["instrument 3"]);
+    assert_eq!(first_bytes(&file, "1"), first_bytes(&vector("containers/album.gba"), "1"));
+}
+
+fn first_bytes(file: &std::path::Path, song: &str) -> Vec<u8> {
+    let options = ["--song", song, "--frames", "380", "--format", "s8", "-o", "-"];
+    crate::support::stdout_of(gaxdeck().arg("render").arg(file).args(options))
 }
 
 #[test]

@@ -1,11 +1,15 @@
 //! Choosing a song, and what a profile adds to one.
 
+use std::time::Duration;
+
+use gaxdeck::album;
+use gaxdeck::render::{Ending, Length, RenderOptions};
 use gaxdeck::game::{Game, OpenOptions, Selector};
 use serde_json::json;
 
 use crate::build::{FREE, Folder, SONGS, album, open, poke, words};
 use crate::support::{gaxdeck, json_of, vector};
-use crate::{assert_says, column, info_text};
+use crate::{assert_says, column, info_in, info_text, rendered};
 
 fn number(game: &Game, selector: Selector) -> Result<usize, String> {
     game.track(&selector).map(|track| track.number).map_err(|error| error.to_string())
@@ -58,6 +62,92 @@ fn a_song_table_gives_game_numbers_and_shows_unused_songs() {
     assert_eq!(column(songs, "number"), json!([5, 1, 2, 3, 4, 6]));
     assert_eq!(column(songs, "game_numbers"), json!([[0, 3], [2], [4], [], [], []]));
     assert_eq!(info_text(&file, &options).matches("unused").count(), 3);
+}
+
+#[test]
+fn a_game_goes_by_its_own_numbers_where_they_are_known() {
+    let folder = Folder::new();
+    folder.add("a.gba", album());
+    folder.add("p.toml", format!("[songs]\norder = [{}, 0, {}]", SONGS[5], SONGS[0]));
+    let files = rendered(folder.path(), &["a.gba", "--all", "--profile", "p.toml"]);
+    assert_eq!(files[..3], ["01 café’s end", "02 meadow", "03 Title_UI"]);
+    let by_number = ["a.gba", "--all", "--profile", "p.toml", "--sort", "number"];
+    assert_eq!(rendered(folder.path(), &by_number)[5], "06 café’s end");
+}
+
+#[test]
+fn several_songs_are_chosen_by_a_list() {
+    let folder = Folder::with_set(&[("1 Dawn", 4, ""), ("2 Noon", 0, ""), ("3 Dusk", 2, "")]);
+    assert_eq!(rendered(folder.path(), &[".", "--song", "1,3-4,1"]), ["02 Noon", "03 Dusk", "05 twin"]);
+    assert_eq!(rendered(folder.path(), &[".", "--track", "1-2"]), ["01 Dawn", "02 Noon"]);
+    for (list, cause) in [("5-3", "rises"), ("1,,2", "expected numbers"), ("1-65535", "no more")] {
+        let run = gaxdeck().args(["render", "-o", "-", "--song", list]).assert().code(2);
+        assert_says(String::from_utf8_lossy(&run.get_output().stderr), &[cause]);
+    }
+}
+
+#[test]
+fn a_profile_moves_and_hides_songs() {
+    let folder = Folder::with_set(&[("1 Dawn", 4, ""), ("2 Noon", 0, ""), ("3 Dusk", 2, "")]);
+    folder.add("p.toml", "[songs.settings]\n3 = { place = 1 }\n5 = { hidden = true }\n2 = { place = 99 }");
+    let files = rendered(folder.path(), &[".", "--all", "--profile", "p.toml"]);
+    assert_eq!(files, ["01 Dusk", "02 Noon", "03 twin", "04 café’s end", "05 Title_UI"]);
+    assert_eq!(rendered(folder.path(), &[".", "--song", "5", "--profile", "p.toml"]), ["06 Dawn"]);
+}
+
+#[test]
+fn a_songs_ending_is_the_callers_else_the_profiles_else_the_minigsfs() {
+    let folder = Folder::with_set(&[("a", 0, "length=20\nfade=3")]);
+    let ending = |settings: &str, change: fn(&mut RenderOptions)| {
+        let profile = folder.add("p.toml", format!("[songs.settings]\n1 = {{ {settings} }}"));
+        let game = with_profile(folder.path(), &profile);
+        let mut options = RenderOptions::default();
+        options.usual_fade = Duration::from_secs(7);
+        change(&mut options);
+        let options = album::recording(&game, &game.tracks()[0], &options).options;
+        (options.length, options.fade.map(|fade| fade.as_secs()), options.loops)
+    };
+    let seconds = |seconds| Some(Length::Time(Duration::from_secs(seconds)));
+    assert_eq!(ending("", |_| {}), (seconds(23), Some(3), 2));
+    assert_eq!(ending("fade = 1", |_| {}), (seconds(21), Some(1), 2));
+    assert_eq!(ending("length = 9", |_| {}), (seconds(9), Some(3), 2));
+    assert_eq!(ending("loops = 5", |_| {}), (None, Some(3), 5));
+    assert_eq!(ending("loops = 5", |it| it.ending = Ending::Stop), (None, None, 2));
+    let frames = |options: &mut RenderOptions| options.length = Some(Length::Frames(4));
+    assert_eq!(ending("fade = 1", frames), (Some(Length::Frames(4)), None, 2));
+}
+
+#[test]
+fn a_recording_has_the_minigsfs_tags_under_the_profiles() {
+    let tags = "game=Quest\nartist=A\nyear=2004-05-06\ngenre=Platform\ngsfby=R\ndisc=2\ntrack=9";
+    let folder = Folder::with_set(&[("a", 3, tags)]);
+    let profile = "[tags]\ngenre = 'Chip'\n[songs.settings]\n4 = { artist = 'B' }";
+    let profile = folder.add("p.toml", profile);
+    let metadata = |file: &std::path::Path| {
+        let game = with_profile(file, &profile);
+        album::recording(&game, game.selected().unwrap(), &RenderOptions::default()).metadata
+    };
+    let alone = metadata(&folder.path().join("a.minigsf"));
+    let texts = [&alone.album, &alone.artist, &alone.date, &alone.genre, &alone.ripper];
+    assert_eq!(texts, ["Quest", "B", "2004-05-06", "Chip", "R"]);
+    assert_eq!((alone.disc, alone.track, alone.track_total), (Some(2), Some(9), None));
+    let in_set = metadata(folder.path());
+    assert_eq!((in_set.track, in_set.track_total), (Some(1), Some(6)));
+}
+
+#[test]
+fn each_parameter_is_shown_with_its_origin() {
+    let folder = Folder::with_set(&[("a", 0, "")]);
+    folder.add("p.toml", "[params]\nfx_channels = 3\nvolume = 200");
+    let songs = &info_in(folder.path(), &[".", "--profile", "p.toml"])[0]["songs"];
+    assert_eq!(songs[0]["params"], json!({ "fx_channels": 4, "volume": 200 }));
+    let origins = json!({ "fx_channels": "minigsf", "volume": "profile", "mixing_rate": "header" });
+    assert_eq!(songs[0]["param_origins"], origins);
+    let profile = folder.path().join("p.toml");
+    assert_says(
+        info_text(folder.path(), &["--profile", profile.to_str().unwrap()]),
+        &["fx_channels = 3 (songs 2-6), from the profile", "= 4 (song 1), from the minigsf"],
+    );
 }
 
 #[test]

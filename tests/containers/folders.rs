@@ -3,9 +3,9 @@
 use gaxdeck::game::{Game, OpenOptions};
 use serde_json::json;
 
-use crate::build::{Folder, album, open, sample, zip};
-use crate::support::{gaxdeck, stdout_of, vector};
-use crate::{assert_says, column, info_text, json_lines};
+use crate::build::{Folder, album, library, minigsf, open, sample, zip};
+use crate::support::{error_of, gaxdeck, stdout_of, vector};
+use crate::{assert_says, column, info_text, json_lines, rendered};
 
 const MEMBERS: [&str; 5] = [
     "a.gba",
@@ -33,12 +33,12 @@ fn a_folder_gets_one_line_for_each_game_in_the_order_of_names() {
     let text = stdout_of(gaxdeck().current_dir(folder.path()).args(["info", "."]));
     insta::assert_snapshot!(String::from_utf8(text).unwrap().replace('\\', "/"), @"
     Code  Driver      Songs   Length  Effects  File
-    ZGXE  3.01            6     0:47        6  ./a.gba (ALBUM)
-    ZGXE  3.01            6     0:47        6  ./B.zip/one.gba (ALBUM)
+    ZGXE  3.01            6     0:47        6  ./a.gba (a)
+    ZGXE  3.01            6     0:47        6  ./B.zip/one.gba (one)
     -     3.05            6     0:47        0  ./B.zip/two.gax (two; driver not verified)
     -     -               -        -        -  ./other.gba: no GAX music or effects were found, and no GAX banner
-    ZGXE  3.01            2     0:14        0  ./sets/set.zip/Album (GBA)/AGB-ZGXE-USA.gsflib (ALBUM)
-    ZGXE  2.01D,3.01     23     1:32        6  ./z.gba (PATTERNS)
+    ZGXE  3.01            2     0:14        0  ./sets/set.zip/Album (GBA)/AGB-ZGXE-USA.gsflib (Album (GBA))
+    ZGXE  2.01D,3.01     23     1:32        6  ./z.gba (z)
     ");
     assert_eq!(info_text(folder.path(), &["--all"]).matches("\nSongs ").count(), MEMBERS.len());
 }
@@ -71,10 +71,51 @@ fn several_files_are_listed_in_turn_past_a_bad_one() {
 }
 
 #[test]
+fn roms_without_gax_data_get_one_line_in_all() {
+    let folder = Folder::new();
+    folder.add("game.gba", album());
+    for number in 0..5 {
+        folder.add(format!("{number}.gba"), &album()[..0xC0]);
+    }
+    let mut command = gaxdeck();
+    command.current_dir(folder.path()).args("render . --all --frames 1 -o out".split(' '));
+    let messages = String::from_utf8(command.assert().success().get_output().stderr.clone()).unwrap();
+    assert_eq!(messages.matches("no GAX").count(), 1, "{messages}");
+    assert_says(messages, &["5 files"]);
+    assert!(folder.path().join("out/01 meadow.wav").exists());
+}
+
+#[test]
+fn several_albums_get_folders_named_after_their_games() {
+    let folder = Folder::new();
+    for (place, tags) in [("a", "game=Moon Llama"), ("b", "game=Moon Llama"), ("Pebble Knight", "")] {
+        folder.add(format!("{place}/AGB-ZGXE-USA.gsflib"), library());
+        let tags = format!("{tags}\n_lib=AGB-ZGXE-USA.gsflib");
+        folder.add(format!("{place}/Dawn.minigsf"), minigsf(2, tags));
+    }
+    let mut files = rendered(folder.path(), &[".", "--all"]);
+    files.retain(|file| file.ends_with("Dawn"));
+    assert_eq!(files, ["Moon Llama/01 Dawn", "Moon Llama (b)/01 Dawn", "Pebble Knight/01 Dawn"]);
+}
+
+#[test]
+fn every_kind_of_file_opens_from_bytes() {
+    let from_bytes = |name: &str, bytes| {
+        let neighbours = |path: &std::path::Path| (path == "here/set.gsflib").then(library);
+        Game::from_bytes(name, bytes, neighbours, &OpenOptions::default())
+    };
+    for name in ["album.gba", "whole.gsf", "music.gax", "data.gob", "music.o", "rom.zip"] {
+        assert_eq!(from_bytes("x", sample(name)).unwrap().tracks().len(), 6, "{name}");
+    }
+    assert_eq!(from_bytes("here/x", minigsf(3, "")).unwrap().selected().unwrap().number, 4);
+    assert_says(from_bytes("there/x", minigsf(3, "")).unwrap_err(), &["is missing"]);
+}
+
+#[test]
 fn hundreds_of_games_come_in_order() {
     let folder = Folder::new();
     let (names, image): (Vec<_>, _) =
-        ((100..400).map(|number| format!("{number}.gba")).collect(), album());
+        ((1..300).map(|number| format!("{number}.gba")).collect(), album());
     for name in &names {
         folder.add(name, &image);
     }
@@ -87,7 +128,8 @@ fn hundreds_of_games_come_in_order() {
 #[test]
 fn one_game_of_several_has_to_be_chosen() {
     let folder = collection();
-    assert_says(open(folder.path()).unwrap_err(), &["several games", "`a.gba`", "--member"]);
+    let error = error_of(gaxdeck().arg("speech").arg(folder.path()));
+    assert_says(error, &["several games", "`a.gba`", "--member"]);
     let with = |member: &str| {
         let mut options = OpenOptions::default();
         options.member = Some(member.into());

@@ -1,4 +1,4 @@
-//! Libraries, sets, and which song a minigsf means.
+//! Libraries, and which song a minigsf means.
 
 use serde_json::json;
 
@@ -23,40 +23,11 @@ fn selected(folder: &Folder, patch: &[u8], tags: &str) -> Option<u32> {
 }
 
 #[test]
-fn a_set_is_one_album_with_each_song_once() {
-    let found = info(vector("containers/set"));
-    let titles = [
-        "Prairie été 草原",
-        "Title/UI",
-        "AGB-ZGXE-USA-0800808c",
-        "twin",
-        "Café = café",
-        "cafes end",
-    ];
-    assert_eq!(column(&found["songs"], "title"), json!(titles));
-    assert_eq!(found["songs"][3]["minigsf"], "twin-080083a4.minigsf");
-    assert_eq!((&found["name"], &found["trimmed"]), (&json!("Album"), &json!(false)));
-    assert_says(&found["warnings"], &["by-index.minigsf could not be read"]);
-}
-
-#[test]
 fn a_trimmed_set_takes_titles_from_tags_and_then_from_file_names() {
     let found = info(vector("containers/trimmed"));
-    assert_eq!(column(&found["songs"], "title"), json!(["Meadow", "02 The End"]));
+    assert_eq!(column(&found["songs"], "title"), json!(["Meadow", "The End"]));
     assert_eq!(column(&found["songs"], "length_s"), json!([20.0, 20.0]));
     assert_eq!((&found["trimmed"], &found["warnings"]), (&json!(true), &json!([])));
-}
-
-#[test]
-fn a_set_is_sorted_by_its_file_names_and_numbered_once() {
-    let folder = with_library(&album());
-    folder.add("01 - Last.minigsf", gsf(PATCH, &words(&[SONGS[5]]), LIB));
-    folder.add("02 1999.minigsf", gsf(PATCH, &words(&[SONGS[0]]), LIB));
-    let line = "render . --all --sort minigsf --frames 1 -o out";
-    gaxdeck().current_dir(folder.path()).args(line.split(' ')).assert().success();
-    let playlist = std::fs::read_to_string(folder.path().join("out/album/ALBUM.m3u8")).unwrap();
-    let files: Vec<_> = playlist.lines().filter(|line| !line.starts_with('#')).collect();
-    assert_eq!(files[..3], ["06 Last.wav", "01 1999.wav", "02 Title_UI.wav"]);
 }
 
 #[test]
@@ -102,7 +73,8 @@ fn a_pointer_to_the_song_array_settles_its_leading_zeros() {
 #[test]
 fn a_named_song_need_not_pass_the_scanners_tests() {
     let mut image = album();
-    poke(&mut image, SONGS[1] + 0x9C, &[0xFF; 4]);
+    poke(&mut image, SONGS[1] + 0x80, &[0xFF; 0x20]);
+    poke(&mut image, SONGS[1] + 0x1E, &[0xFF; 2]);
     let folder = with_library(&image);
     assert_eq!(open(folder.path()).unwrap().tracks().len(), 5);
     assert_eq!(selected(&folder, &words(&[SONGS[1]]), LIB), Some(SONGS[1]));
@@ -204,18 +176,4 @@ fn a_rip_without_gax_data_is_put_down_to_mp2k() {
         info_error(Folder::new().add("a.gsf", gsf(ROM, &[7; 999], ""))),
         &["most likely", "MP2K"],
     );
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn names_on_disk_may_be_windows_1252() {
-    use std::ffi::OsStr;
-    use std::os::unix::ffi::OsStrExt;
-
-    let folder = Folder::new();
-    folder.add(OsStr::from_bytes(b"CAF\xC9.gsflib"), gsf(ROM, &album(), ""));
-    let minigsf = gsf(PATCH, &words(&[SONGS[2]]), "_lib=café.gsflib");
-    let file = folder.add(OsStr::from_bytes(b"l\x92\xE9t\xE9.minigsf"), minigsf);
-    assert_eq!(info(file)["songs"][2]["title"], "l’été");
-    assert_eq!(info(folder.path())["songs"][2]["title"], "l’été");
 }

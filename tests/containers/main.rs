@@ -12,6 +12,9 @@ mod folders;
 mod gsf;
 mod mutation;
 mod objects;
+mod playlists;
+mod sets;
+mod spelling;
 mod vectors;
 
 use std::path::Path;
@@ -30,6 +33,31 @@ fn info_text(path: impl AsRef<Path>, options: &[&str]) -> String {
 
 fn info_error(path: impl AsRef<Path>) -> String {
     support::error_of(gaxdeck().arg("info").arg(path.as_ref()))
+}
+
+/// What `info --json` prints for a command line that is run in `folder`.
+#[track_caller]
+fn info_in(folder: &Path, arguments: &[&str]) -> Value {
+    json_lines(&stdout_of(gaxdeck().current_dir(folder).args(["info", "--json"]).args(arguments)))
+}
+
+fn titles(game: &Value) -> Value {
+    column(&game["songs"], "title")
+}
+
+/// Renders one frame of each song into `out`, and returns the audio files' paths in there.
+#[track_caller]
+fn rendered(folder: &Path, arguments: &[&str]) -> Vec<String> {
+    let out = tempfile::tempdir().unwrap();
+    let mut command = gaxdeck();
+    command.current_dir(folder).arg("render").args(arguments).args(["--frames", "1", "-o"]);
+    command.arg(out.path()).assert().success();
+    let files = walkdir::WalkDir::new(out.path()).sort_by_file_name().into_iter().flatten();
+    let name = |file: walkdir::DirEntry| {
+        let name = file.path().strip_prefix(out.path()).unwrap().to_str().unwrap();
+        name.strip_suffix(".wav").map(|name| name.replace('\\', "/"))
+    };
+    files.filter_map(name).collect()
 }
 
 /// One key of each object in a list.

@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use crate::archives::seven_zip;
-use crate::build::{FREE, FX_BANK, Folder, ROM, SONGS, album, gsf, psf, sample, words, zlib};
+use crate::build::{FREE, FX_BANK, Folder, ROM, SONGS, album, compressed, gsf, psf, sample, tar, words, zlib};
 use crate::support::seeded;
 
 const FRAMES: u64 = 40;
@@ -100,6 +100,8 @@ proptest! {
         for name in ["two-games.gba", "music.gax", "fx.gax", "data.gob", "music.o", "whole.gsf", "set.zip", "rom.zip"] {
             open_and_play(&folder.add(name, damage.of(sample(name))));
         }
+        let in_tar = tar([("a.gba", album())]);
+        open_and_play(&folder.add("a.tar.zst", compressed("zst", &damage.of(in_tar))));
         open_and_play(&folder.add("a.7z", damage.of(std::fs::read(seven_zip("trimmed.7z")).unwrap())));
     }
 

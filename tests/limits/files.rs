@@ -1,6 +1,6 @@
 //! Files, folders, archives and GSF sets, and what one game may hold.
 
-use crate::build::{FREE, FX_BANK, ROM, SONGS, album, gsf, poke, sample, word_at, words, zip};
+use crate::build::{FREE, FX_BANK, ROM, SONGS, COMPRESSIONS, album, compressed, gsf, poke, sample, tar, word_at, words, zip};
 use crate::trial::{MIB, Trial, each};
 
 #[test]
@@ -38,6 +38,77 @@ fn an_archive_has_20000_members_and_256_mib_or_200_times_its_size() {
     trial.add("a.zip", members(10, 31 * MIB)).refuses("info a.zip", "256 MiB or 200 times");
 }
 
+/// A tar file's header for a member that is `len` bytes long.
+fn tar_header(name: &str, kind: tar::EntryType, len: usize) -> Vec<u8> {
+    let mut header = tar::Header::new_gnu();
+    header.set_path(name).unwrap();
+    header.set_entry_type(kind);
+    header.set_size(len as u64);
+    header.set_cksum();
+    header.as_bytes().to_vec()
+}
+
+#[test]
+fn a_bomb_of_any_kind_is_refused_in_256_mib() {
+    let trial = Trial::new().within(256);
+    for kind in COMPRESSIONS {
+        let block = compressed(kind, &vec![0; 4 * MIB]);
+        let after = |start: &[u8], len: usize| [compressed(kind, start), block.repeat(len / (4 * MIB))].concat();
+        let member = |name: &str, len| after(&tar_header(name, tar::EntryType::Regular, len), len);
+        let plain = after(&album(), 1024 * MIB);
+        let many_members = (0..17).flat_map(|number| member(&format!("{number}.gba"), 60 * MIB));
+        let long_name = tar_header("name", tar::EntryType::GNULongName, 1024 * MIB);
+        let many_files = (0..1000).map(|number| (format!("{number}.gba.{kind}"), after(&[], 60 * MIB)));
+        let thrice = compressed(kind, &compressed(kind, &plain));
+        for (bomb, limit) in [
+            (plain.clone(), "limit of 64 MiB"),
+            (thrice, "limit of 2 times"),
+            (member("a.gba", 1024 * MIB), "limit of 256 MiB"),
+            (member("a.wav", 1100 * MIB), "limit of 256 MiB"),
+            (many_members.collect(), "limit of 256 MiB"),
+            (after(&long_name, 1024 * MIB), "limit of 16 KiB"),
+            (tar([("a.gba", plain)]), "limit of 64 MiB"),
+            (zip([("a.zip", zip(many_files))]), "limit of 256 MiB"),
+        ] {
+            trial.add("bomb", bomb).refuses("info bomb", limit);
+        }
+    }
+}
+
+#[test]
+fn archives_that_multiply_end_at_the_allowance_of_the_outermost() {
+    let copies = |inner: Vec<u8>| zip((0..100).map(|number| (number.to_string(), inner.clone())));
+    let trial = Trial::new().within(256);
+    for innermost in [zip([("a", vec![0; 60 * MIB])]), zip([("a", vec![0])])] {
+        let bomb = copies(copies(copies(innermost)));
+        trial.add("bomb", bomb).refuses("info bomb", "limit of 256 MiB");
+    }
+}
+
+#[test]
+fn a_playlist_has_4_mib_and_20000_lines() {
+    let trial = Trial::new();
+    trial.add("a.gsflib", gsf(ROM, &album(), "")).add("a", gsf(FREE, &words(&[SONGS[0]]), "_lib=a.gsflib"));
+    trial.add("a.m3u", "a\n".repeat(4096)).says("info a.m3u", "Songs    4096,");
+    trial.add("a.m3u", "a\n".repeat(20_001)).refuses("info a.m3u", "limit of 20000 files");
+    trial.add("a.m3u", "#\n".repeat(3 * MIB)).refuses("info a.m3u", "limit of 4 MiB");
+}
+
+#[test]
+fn a_sets_files_unpack_to_4_gib_and_differ_in_512_mib() {
+    let trial = Trial::new().within(768);
+    let padded = |byte| gsf(ROM, &[album(), vec![byte; 31 * MIB]].concat(), "");
+    let same = padded(0);
+    for number in 0..133 {
+        trial.add(&format!("same/{number}.gsf"), &same);
+    }
+    trial.refuses("info same", "limit of 4096 MiB");
+    for byte in 1..=17 {
+        trial.add(&format!("differing/{byte}.gsf"), padded(byte));
+    }
+    trial.refuses("info differing", "limit of 512 MiB");
+}
+
 #[test]
 fn a_folder_has_100000_files() {
     let trial = Trial::new();
@@ -69,7 +140,7 @@ fn gsf_libraries_are_10_deep_32_files_and_128_mib() {
 }
 
 #[test]
-fn a_gsf_set_has_4096_minigsfs_of_4_mib_with_64_kib_of_tags_each() {
+fn a_gsf_set_has_4096_minigsfs_with_4_mib_of_tags() {
     let minigsf = |comment_len| {
         gsf(FREE, &words(&[SONGS[0]]), &format!("_lib=A.GSFLIB\nc={}", "x".repeat(comment_len)))
     };
@@ -78,7 +149,7 @@ fn a_gsf_set_has_4096_minigsfs_of_4_mib_with_64_kib_of_tags_each() {
     (0..4096).for_each(|number| _ = trial.add(&number.to_string(), minigsf(900)));
     trial.says("info .", "GSF set");
     trial.add("0", minigsf(65_000)).says("info 0", "Selects  song 1");
-    trial.add("0", minigsf(65_536)).refuses("info 0", "limit of 64 KiB");
+    trial.add("0", minigsf(4 * MIB)).refuses("info 0", "limit of 4 MiB");
     (0..10).for_each(|number| _ = trial.add(&number.to_string(), minigsf(65_000)));
     trial.refuses("info .", "limit of 4 MiB");
     trial.add("more", minigsf(0)).refuses("info .", "limit of 4096 minigsfs");
@@ -95,10 +166,9 @@ fn gob(blocks: u32, stated_len: Option<u32>) -> Vec<u8> {
 }
 
 #[test]
-fn a_gob_has_16_blocks_of_64_mib() {
+fn a_gob_has_64_mib() {
     let trial = Trial::new();
     trial.add("a.gob", gob(16, None)).says("info a.gob", "Songs    96,");
-    trial.add("a.gob", gob(17, None)).refuses("info a.gob", "limit of 16 GAX! blocks");
     trial.add("a.gob", gob(3, Some(30 << 20))).refuses("info a.gob", "limit of 64 MiB");
 }
 

@@ -54,13 +54,13 @@ fn a_block_has_2_gib_and_a_dictionary_of_384_mib() {
 fn a_block_larger_than_the_memory_is_read_whole() {
     let trial = Trial::new().within(256);
     let text = trial.add("a.7z", stored(1, 40, 8 * MIB)).output("info a.7z");
-    assert_eq!(text.matches("(ALBUM)").count(), 40, "{text}");
+    assert_eq!(text.matches(".gba (").count(), 40, "{text}");
 }
 
 #[test]
 fn names_that_jump_from_block_to_block_get_four_passes() {
     let trial = Trial::new();
     let text = trial.add("a.7z", stored(2, 100, MIB / 8)).output("info a.7z");
-    assert_eq!(text.matches("(ALBUM)").count(), 200, "{text}");
+    assert_eq!(text.matches(".gba (").count(), 200, "{text}");
     trial.add("a.7z", stored(8, 100, MIB / 8)).refuses("info a.7z", "limit of 4 passes");
 }

@@ -6,13 +6,13 @@ mod text;
 
 use std::iter;
 
-use crate::Result;
 use crate::app::open;
 use crate::args::input::{Batch, Input};
 use crate::args::outcome::Outcome;
 use crate::args::print;
 use crate::engine::Timing;
 use crate::game::{Game, Item, SongOrder, Track, is_fault};
+use crate::{Error, ErrorKind, Result};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -39,7 +39,8 @@ struct Row<'a> {
 }
 
 fn rows(tracks: Vec<&Track>) -> Vec<Row<'_>> {
-    tracks.into_iter().map(|track| Row { track, timing: Timing::of(&track.song) }).collect()
+    let listed = tracks.into_iter().filter(|track| !track.is_unlisted());
+    listed.map(|track| Row { track, timing: Timing::of(&track.song) }).collect()
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
@@ -58,8 +59,14 @@ pub(crate) fn run(args: Args) -> Outcome {
         } else {
             Form::Full
         };
-        lister.list(game, form)?;
+        lister.list(game, form, collection.is_some())?;
         last_collection = collection;
+    }
+    if let (Some(folder), Some(Form::Summary)) = (last_collection, lister.last)
+        && lister.batch.is_empty()
+    {
+        let error = Error::new(ErrorKind::NoGaxData, "none of its files could be played");
+        return Err(error.in_file(folder).into());
     }
     lister.batch.outcome()
 }
@@ -79,8 +86,8 @@ struct Lister<'a> {
 }
 
 impl Lister<'_> {
-    /// A file without GAX data gets its line too. A damaged one is an error.
-    fn list(&mut self, game: Result<Game>, form: Form) -> Outcome {
+    /// A file in a folder gets its line even without GAX data. A damaged one is an error.
+    fn list(&mut self, game: Result<Game>, form: Form, was_found: bool) -> Outcome {
         match game {
             Ok(game) => {
                 if form != Form::Summary {
@@ -90,7 +97,7 @@ impl Lister<'_> {
                 self.batch.did(printed.map_err(Into::into))
             }
             Err(error) if is_fault(&error) => self.batch.fail(error),
-            Err(error) if form == Form::Summary => {
+            Err(error) if form == Form::Summary && was_found => {
                 self.begin(form)?;
                 Ok(text::summary_without_game(&error)?)
             }

@@ -9,7 +9,8 @@ use crate::game::{Game, Origin, Tags, Track};
 use crate::gax::{Driver, FRAMES_PER_SECOND};
 use crate::{Error, Result};
 
-use super::{Row, params};
+use super::Row;
+use super::params::{self, Parameter};
 use crate::args::print::{self, Table, counted};
 use crate::text::time::clock;
 
@@ -32,7 +33,7 @@ pub(super) fn full(game: &Game, rows: &[Row<'_>]) -> Result<()> {
     {
         field("Artist", &track.artist)?;
     }
-    for line in parameter_lines(game) {
+    for line in parameter_lines(game, rows) {
         field("Params", line)?;
     }
     for fx in game.fx_banks() {
@@ -54,11 +55,11 @@ pub(super) fn full(game: &Game, rows: &[Row<'_>]) -> Result<()> {
         field("Tag", format_args!("{name} = {value}"))?;
     }
     let played: Vec<_> = rows.iter().filter(|row| !row.track.is_hidden).collect();
-    let left_out = match rows.len() - played.len() {
+    let hidden = match rows.len() - played.len() {
         0 => String::new(),
-        count => format!(", and {count} left out"),
+        count => format!(", and {count} hidden"),
     };
-    field("Songs", format_args!("{}, {} in all{left_out}", played.len(), total_length(played)))?;
+    field("Songs", format_args!("{}, {} in all{hidden}", played.len(), total_length(played)))?;
     if rows.is_empty() {
         return Ok(());
     }
@@ -71,54 +72,53 @@ fn field(name: &str, value: impl Display) -> Result<()> {
 }
 
 /// A line for each parameter and origin: `fx_channels = 3, from the game's code`.
-fn parameter_lines(game: &Game) -> Vec<String> {
-    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for track in game.tracks() {
-        for parameter in params::all(game, track) {
-            let value = match parameter.value {
+fn parameter_lines(game: &Game, rows: &[Row<'_>]) -> Vec<String> {
+    let mut groups: BTreeMap<_, BTreeMap<_, Vec<usize>>> = BTreeMap::new();
+    for Row { track, .. } in rows {
+        for Parameter { name, value, origin } in params::all(game, track) {
+            let text = match &value {
                 Value::Array(flags) => print::joined(flags.iter().filter_map(Value::as_str)),
                 number => number.to_string(),
             };
-            groups.entry((parameter.name, parameter.origin)).or_default().push((value, track));
+            let values = groups.entry((name, origin)).or_default();
+            values.entry((value.as_i64(), text)).or_default().push(track.place);
         }
     }
+    let noun = if has_own_order(rows) { "track" } else { "song" };
     let mut lines = Vec::new();
-    for ((name, origin), uses) in groups {
+    for ((name, origin), values) in groups {
         let source = match origin {
             Origin::Header => "the song's header",
             Origin::Code => "the game's code",
             Origin::Profile => "the profile",
             Origin::Minigsf => "the minigsf",
         };
-        let mut by_value: Vec<(String, Vec<&Track>)> = Vec::new();
-        for (value, track) in uses {
-            match by_value.iter_mut().find(|(known, _)| *known == value) {
-                Some((_, tracks)) => tracks.push(track),
-                None => by_value.push((value, vec![track])),
-            }
+        let mut parts = Vec::new();
+        for ((_, value), mut places) in values {
+            places.sort_unstable();
+            // The header has the say wherever no other line does.
+            parts.push(match places.len() {
+                count if count == rows.len() || origin == Origin::Header => value,
+                1 => format!("{value} ({noun} {})", places[0]),
+                _ => format!("{value} ({noun}s {})", ranges(&places)),
+            });
         }
-        let values = by_value.iter().map(|(value, tracks)| value.clone() + &which(game, tracks));
-        lines.push(format!("{name} = {}, from {source}", print::joined(values)));
+        lines.push(format!("{name} = {}, from {source}", parts.join(" or ")));
     }
     lines
 }
 
-/// ` (tracks 1-3,5)`, or nothing if they are all that the game has.
-fn which(game: &Game, tracks: &[&Track]) -> String {
-    if tracks.len() == game.tracks().len() {
-        return String::new();
-    }
-    let runs = tracks.chunk_by(|one, next| one.place + 1 == next.place).map(|run| match run {
-        [first, .., last] => format!("{}-{}", first.place, last.place),
-        _ => run[0].place.to_string(),
+/// Rising numbers as `1-3,5`.
+fn ranges(numbers: &[usize]) -> String {
+    let runs = numbers.chunk_by(|one, next| one + 1 == *next).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
     });
-    let noun = if has_own_order(game) { "track" } else { "song" };
-    let plural = if tracks.len() == 1 { "" } else { "s" };
-    format!(" ({noun}{plural} {})", runs.collect::<Vec<_>>().join(","))
+    runs.collect::<Vec<_>>().join(",")
 }
 
-fn has_own_order(game: &Game) -> bool {
-    game.tracks().iter().any(|track| track.place != track.number)
+fn has_own_order(rows: &[Row<'_>]) -> bool {
+    rows.iter().any(|row| row.track.place != row.track.number)
 }
 
 fn verification(driver: &Driver) -> String {
@@ -133,9 +133,9 @@ type Cell = fn(&Row<'_>) -> String;
 
 /// A column appears only where it tells something.
 fn songs(game: &Game, rows: &[Row<'_>]) -> Table {
-    let any = |test: fn(&Track) -> bool| game.tracks().iter().any(test);
+    let any = |test: fn(&Track) -> bool| rows.iter().any(|row| test(row.track));
     let columns: [(&str, bool, Cell); 15] = [
-        (">Track", has_own_order(game), |row| row.track.place.to_string()),
+        (">Track", has_own_order(rows), |row| row.track.place.to_string()),
         (">Song", true, |row| row.track.number.to_string()),
         (">Game", game.has_game_numbers(), game_numbers),
         ("Title", true, |row| row.track.title.clone()),
@@ -173,7 +173,7 @@ fn varies(rows: &[Row<'_>], cell: Cell) -> bool {
 
 fn note(row: &Row<'_>) -> String {
     match row.track {
-        Track { is_hidden: true, .. } => "left out".into(),
+        Track { is_hidden: true, .. } => "hidden".into(),
         Track { is_extra: true, .. } => "extra".into(),
         _ => String::new(),
     }

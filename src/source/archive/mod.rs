@@ -101,7 +101,7 @@ impl Member {
     }
 
     fn charge(&self, nest: &Nest) -> Result<()> {
-        nest.charge(self.len.max(MIN_CHARGED_LEN))
+        nest.charge(&self.name, self.len.max(MIN_CHARGED_LEN))
     }
 }
 

@@ -65,7 +65,10 @@ fn open_compressed(file: &File, nest: &Nest) -> Result<Opened> {
                 })?;
                 members.push(member);
             }
-            None => nest.charge(entry.size() / PASSING_DISCOUNT + BLOCK_LEN as u64)?,
+            None => {
+ let len = entry.size() / PASSING_DISCOUNT + BLOCK_LEN as u64;
+ nest.charge(&entry.path_bytes(), len)?;
+}
         }
         io::copy(entry, &mut io::sink()).map_err(|error| file.explain(error))?;
         Ok(())
@@ -73,7 +76,7 @@ fn open_compressed(file: &File, nest: &Nest) -> Result<Opened> {
     // Tar has no checksum of its data. The compression's comes after the last of the padding.
     let mut rest = archive.into_inner().inner.take(MAX_FILE_LEN);
     let padding = io::copy(&mut rest, &mut io::sink()).map_err(|error| file.explain(error))?;
-    nest.charge(padding)?;
+    nest.charge(file.name().as_os_str().as_encoded_bytes(), padding)?;
     Ok(Opened { members, unpacker: Box::new(Stored(Box::new(spool))) })
 }
 

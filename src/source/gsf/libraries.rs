@@ -160,6 +160,12 @@ impl Libraries {
 }
 
 impl Layer {
+    /// The title and the code in a complete file's header, unless they are blank.
+    pub(super) fn label(&self) -> Option<&[u8]> {
+        let label = self.start.get(header::TITLE.start..header::CODE.end)?;
+        label.iter().any(|&byte| byte != 0).then_some(label)
+    }
+
     fn read(file: &File, identity: PathBuf) -> Result<Self> {
         Psf::with(file, |psf| {
             let tag = |name: &str| {

@@ -125,13 +125,13 @@ impl Set {
     fn identity(&self, image: &Image, root: Option<Memory>) -> Result<Image> {
         let first = self.first();
         let own = first.own_layer();
-        if let Some(game) = &own.game
-            && first.is_complete()
+        if first.is_complete()
             && !names::is_library(own.file.location())
+            && (own.game.is_some() || own.label().is_some())
         {
             let mut bytes = own.start.clone();
             bytes.resize(header::LEN, 0);
-            bytes.extend(text::folded(game).bytes());
+            bytes.extend(text::folded(own.game.as_deref().unwrap_or_default()).bytes());
             return Ok(Image::new(image.base(), bytes));
         }
         if let Some(root) = root {

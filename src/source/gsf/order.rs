@@ -54,7 +54,10 @@ fn places_in_playlist(set: &Set, files: &[Outermost]) -> HashMap<usize, usize> {
             None if has_unique_names => by_name.get(path.file_name()?).copied(),
             found => found.copied(),
         };
-        playlist::paths(&playlist).iter().filter_map(|it| position(&names::folded(it))).collect()
+        let paths = playlist::paths(&playlist);
+        let mut list: Vec<_> = paths.iter().filter_map(|it| position(&names::folded(it))).collect();
+        list.dedup();
+        list
     };
     let mut lists: Vec<_> = playlists.take(MAX_PLAYLISTS).map(listed_in).collect();
     let total: usize = lists.iter().map(Vec::len).sum();

@@ -10,8 +10,6 @@ use crate::source::{File, Kind, tags, too_large};
 
 const HEADER_LEN: usize = 16;
 const PROGRAM_HEADER_LEN: usize = 12;
-/// The format's own limit is 50,000 bytes.
-const MAX_TAGS_LEN: usize = 64 << 10;
 
 pub(super) struct Psf<'a> {
     pub(super) packed: &'a [u8],
@@ -53,9 +51,6 @@ impl<'a> Psf<'a> {
             return Err(cut_short(end));
         }
         let text = bytes[end as usize..].strip_prefix(b"[TAG]").unwrap_or_default();
-        if text.len() > MAX_TAGS_LEN {
-            return Err(too_large("the text of the tags", MAX_TAGS_LEN as u64));
-        }
         let packed = &bytes[start as usize..end as usize];
         Ok(Self { packed, tag_text: text, crc: header.u32(12) })
     }

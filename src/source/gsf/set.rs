@@ -227,9 +227,8 @@ fn bonds(stack: &Stack) -> Vec<Bond> {
     if let Some(game) = &own.game {
         bonds.push(Bond::GameTag { folder: folder(), game: text::folded(game) });
     }
-    if let Some(label) = own.start.get(header::TITLE.start..header::CODE.end)
+    if let Some(label) = own.label()
         && stack.is_complete()
-        && label.iter().any(|&byte| byte != 0)
     {
         bonds.push(Bond::Header { folder: folder(), label: label.to_vec() });
     }
