@@ -7,8 +7,7 @@ use std::str::FromStr;
 use super::outcome::{Failure, Outcome};
 use super::print;
 use crate::app::open::{self, Album, Found};
-pub(crate) use crate::game::SongOrder;
-use crate::game::{Game, Games, OpenOptions, Selector, Track};
+use crate::game::{Game, OpenOptions, Selector, Track};
 use crate::gax::Driver;
 use crate::{Error, ErrorKind, Result, album, gax};
 
@@ -49,17 +48,15 @@ impl OpenArgs {
 #[derive(Debug, Clone, clap::Args)]
 pub(crate) struct Input {
     /// ROMs, GSFs, archives, folders or playlists, or - for standard input [default: the built-in demo]
-    #[arg(default_value = Game::DEMO, hide_default_value = true)]
-    pub(crate) file: PathBuf,
-    #[arg(hide = true)]
-    more_files: Vec<PathBuf>,
+    #[arg(value_name = "FILE", default_value = Game::DEMO, hide_default_value = true)]
+    files: Vec<PathBuf>,
     #[command(flatten)]
     pub(crate) how: OpenArgs,
 }
 
 impl Input {
-    pub(crate) fn files(&self) -> Vec<PathBuf> {
-        [std::slice::from_ref(&self.file), &self.more_files].concat()
+    pub(crate) fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// Opens the one game that the files hold, and prints its warnings.
@@ -70,7 +67,7 @@ impl Input {
     pub(crate) fn open_with(&self, change: impl FnOnce(&mut OpenOptions)) -> Result<Game> {
         let mut options = self.how.options();
         change(&mut options);
-        open::one(&self.files(), &options).inspect(print_warnings)
+        open::one(&self.files, &options).inspect(print_warnings)
     }
 
     /// Does `work` for each album, and prints each failure and warning on the way. Files without
@@ -88,7 +85,7 @@ impl Input {
         change(&mut options);
         let mut batch = Batch::default();
         let mut without_gax = Vec::new();
-        for found in open::albums(&self.files(), &options) {
+        for found in open::albums(&self.files, &options) {
             match found {
                 Found::Album(album) => {
                     batch.warn_of(&album.game);
@@ -108,11 +105,6 @@ impl Input {
             )),
         }
         batch.outcome()
-    }
-
-    /// Every game that the file holds, for [`each_game`].
-    pub(crate) fn open_all(&self) -> Result<Games> {
-        Ok(open::games(&self.files(), &self.how.options()))
     }
 }
 
@@ -157,26 +149,6 @@ impl Batch {
     pub(crate) fn outcome(self) -> Outcome {
         if self.any_game && !self.any_failure { Ok(()) } else { Err(Failure::Reported) }
     }
-}
-
-pub(crate) fn each_game(
-    games: impl Iterator<Item = Result<Game>>,
-    mut work: impl FnMut(Game) -> Outcome,
-) -> Outcome {
-    let mut batch = Batch::default();
-    for game in games {
-        match game {
-            Ok(game) => {
-                batch.warn_of(&game);
-                batch.did(work(game))?;
-            }
-            Err(error) if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::NoGaxData) => {
-                print::failure(&error);
-            }
-            Err(error) => batch.fail(error)?,
-        }
-    }
-    batch.outcome()
 }
 
 /// Prints the failure of one step in a batch, and says whether there was one. A failure that
@@ -245,18 +217,6 @@ impl SongChoice {
         let mut places = HashSet::new();
         tracks.retain(|track| places.insert(track.place));
         Ok(tracks)
-    }
-
-    /// The same for a command that takes no more than one.
-    pub(crate) fn chosen<'a>(&self, game: &'a Game) -> Outcome<Option<&'a Track>> {
-        match self.tracks(game)?[..] {
-            [] => Ok(None),
-            [only] => Ok(Some(only)),
-            ref several => Err(Failure::Usage(format!(
-                "this takes one song, and {} are chosen; choose one with --song",
-                several.len()
-            ))),
-        }
     }
 }
 

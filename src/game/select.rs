@@ -73,7 +73,7 @@ impl Game {
         };
         match *selector {
             Selector::Number(number) => {
-                let count = self.songs().len();
+                let count = self.tracks.iter().map(|track| track.number).max().unwrap_or(0);
                 let otherwise =
                     format!("there is no song {number}: the songs are numbered 1 to {count}");
                 best(&|track| track.number == number, otherwise)

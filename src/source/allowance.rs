@@ -41,7 +41,7 @@ impl Nest {
         };
         if outer.depth == MAX_DEPTH {
             // Nothing real is this deep, so the rest of it is not worth the time.
-            outer.allowance.used.store(u64::MAX, Ordering::Relaxed);
+            outer.spend();
             let message = format!("archives are nested past the depth limit of {MAX_DEPTH}");
             return Err(Error::limit(message));
         }
@@ -67,6 +67,11 @@ impl Nest {
             FREE_LEN >> 20
         );
         Err(Error::limit(message).in_file(self.outermost()))
+    }
+
+    /// Leaves nothing for the rest of the archive.
+    pub(super) fn spend(&self) {
+        self.allowance.used.store(u64::MAX, Ordering::Relaxed);
     }
 
     /// Whether a limit was passed, which whoever passed it has reported.

@@ -13,6 +13,8 @@ use crate::text;
 
 /// A file is sometimes compressed twice by accident. One that unpacks to itself must end.
 const MAX_COMPRESSIONS: usize = 2;
+/// A decoder may work through a whole block for its first byte, so starting one counts as this long.
+const DECODER_START_LEN: u64 = 256 << 10;
 
 pub(super) trait Stream: Read + Seek + Send {}
 
@@ -128,6 +130,7 @@ impl File {
                     format!("it is compressed over the limit of {MAX_COMPRESSIONS} times");
                 return Err(self.blame(Error::limit(message)));
             }
+            self.charge(DECODER_START_LEN)?;
             self.compressions.push(compression);
         }
     }
@@ -171,18 +174,24 @@ impl File {
     /// Goes on to the end, where the checksum is, and keeps the first `len` bytes.
     fn decompress(&self, len: usize) -> Result<Vec<u8>> {
         let mut reader = self.reader()?.take(MAX_FILE_LEN + 1);
-        let mut bytes = Vec::new();
-        let outcome = io::copy(&mut reader.by_ref().take(len as u64), &mut bytes)
+        // Growing by doubling could take twice the room. What stays unused is never touched.
+        let mut bytes = Vec::with_capacity(len);
+        let outcome = (reader.by_ref().take(len as u64).read_to_end(&mut bytes))
             .and_then(|_| io::copy(&mut reader, &mut io::sink()));
+        bytes.shrink_to_fit();
         let unpacked_len = MAX_FILE_LEN + 1 - reader.limit();
-        if let Some(nest) = self.nest() {
-            nest.charge(self.name().as_os_str().as_encoded_bytes(), unpacked_len)?;
-        }
+        self.charge(unpacked_len)?;
         outcome.map_err(|error| self.explain(error))?;
         if unpacked_len > MAX_FILE_LEN {
             return Err(too_large("its unpacked size", MAX_FILE_LEN));
         }
         Ok(bytes)
+    }
+
+    /// Counts against the allowance of the archive that it is in, if any.
+    fn charge(&self, len: u64) -> Result<()> {
+        let name = self.name().as_os_str().as_encoded_bytes();
+        self.nest().map_or(Ok(()), |nest| nest.charge(name, len))
     }
 
     pub(super) fn explain(&self, error: io::Error) -> Error {

@@ -70,7 +70,8 @@ impl Entry {
 /// stands for its lines. With `in_playlist_order`, lines are one entry only where they are adjacent.
 pub(crate) fn of_named(mut targets: Vec<Target>, in_playlist_order: bool) -> Vec<Entry> {
     // `set/*` names the notes and the pictures too.
-    let is_side_file = |it: &Target| matches!(it, Target::File(it) if names::is_side_file(it.location()));
+    let is_side_file =
+        |it: &Target| matches!(it, Target::File(it) if names::is_side_file(it.location()));
     if !targets.iter().all(is_side_file) {
         targets.retain(|target| !is_side_file(target));
     }
@@ -228,6 +229,9 @@ fn sort(lines: Vec<Line>, scope: Scope, only_adjacent: bool) -> Vec<Entry> {
     // For each file whose songs are listed: its index in `entries`, and its latest line.
     let mut with_songs: HashMap<PathBuf, (usize, usize)> = HashMap::new();
     for (position, Line { target, song }) in lines.into_iter().enumerate() {
+        if matches!(&target, Target::File(file) if file.is_cut_off()) {
+            continue;
+        }
         if let (Some(song), Some(location)) = (song, target.location()) {
             if let Some((index, latest)) = with_songs.get_mut(location)
                 && (!only_adjacent || *latest + 1 == position)

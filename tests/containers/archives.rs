@@ -8,7 +8,10 @@ use serde_json::json;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use crate::build::{COMPRESSIONS, FREE, Folder, ROM, album, compressed, gsf, library, minigsf, open, sample, tar, words, zip};
+use crate::build::{
+    COMPRESSIONS, FREE, Folder, ROM, album, compressed, gsf, library, minigsf, open, sample, tar,
+    words, zip,
+};
 use crate::support::{error_of, gaxdeck, json_of, stdout_of, vector};
 use crate::{assert_says, column, info, info_error, info_in, json_lines};
 
@@ -112,7 +115,9 @@ fn a_zip_opens_whatever_its_method_and_its_kind_of_directory() {
     let folder = Folder::new();
     for method in [CompressionMethod::Bzip2, CompressionMethod::Zstd] {
         let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
-        writer.start_file("a.gba", SimpleFileOptions::default().compression_method(method)).unwrap();
+        writer
+            .start_file("a.gba", SimpleFileOptions::default().compression_method(method))
+            .unwrap();
         writer.write_all(&album()).unwrap();
         assert_is_the_album(folder.add("a.zip", writer.finish().unwrap().into_inner()));
     }
@@ -133,12 +138,16 @@ fn a_compressed_file_opens_as_what_it_holds() {
     let in_tar = tar([(format!("{}/a.gba", "long".repeat(40)), album())]);
     assert_is_the_album(folder.add("a.tar", &in_tar));
     for kind in COMPRESSIONS {
-        let halves = album().chunks(30_000).flat_map(|half| compressed(kind, half)).collect::<Vec<_>>();
+        let halves =
+            album().chunks(30_000).flat_map(|half| compressed(kind, half)).collect::<Vec<_>>();
         let file = folder.add(format!("Llama.gba.{kind}"), &halves);
         assert_is_the_album(&file);
         assert_eq!(open(&file).unwrap().name(), "Llama");
         assert_is_the_album(folder.add(format!("a.tar.{kind}"), compressed(kind, &in_tar)));
-        assert_says(open(folder.add("cut", &halves[..halves.len() - 9])).unwrap_err(), &["cut short"]);
+        assert_says(
+            open(folder.add("cut", &halves[..halves.len() - 9])).unwrap_err(),
+            &["cut short"],
+        );
     }
 }
 
@@ -181,7 +190,9 @@ fn a_member_is_found_by_its_name_in_any_archive_of_a_folder() {
     folder.add("roms/Album (Europe).zip", zip([("Album (Europe).gba", album())]));
     folder.add("roms/Broken.zip", &sample("rom.zip")[..999]);
     folder.add("roms/Two.zip", zip([("Two.gba", sample("two-games.gba"))]));
-    for name in ["album (europe).GBA", "Album (Europe).zip/Album (Europe).gba", "Album (Europe).zip"] {
+    for name in
+        ["album (europe).GBA", "Album (Europe).zip/Album (Europe).gba", "Album (Europe).zip"]
+    {
         let found = info_in(folder.path(), &[".", "--member", name]);
         let member = "roms/Album (Europe).zip/Album (Europe).gba";
         assert_eq!(column(&found, "member"), json!([member]));

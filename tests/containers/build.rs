@@ -102,7 +102,9 @@ pub(crate) fn zip_with_raw_names(members: &[(&[u8], Vec<u8>)]) -> Vec<u8> {
     archive
 }
 
-pub(crate) fn tar<Name: AsRef<Path>>(members: impl IntoIterator<Item = (Name, Vec<u8>)>) -> Vec<u8> {
+pub(crate) fn tar<Name: AsRef<Path>>(
+    members: impl IntoIterator<Item = (Name, Vec<u8>)>,
+) -> Vec<u8> {
     let mut builder = tar::Builder::new(Vec::new());
     for (name, bytes) in members {
         let mut header = tar::Header::new_gnu();
@@ -119,7 +121,9 @@ pub(crate) fn compressed(extension: &str, bytes: &[u8]) -> Vec<u8> {
     let mut packed = Vec::new();
     match extension {
         "gz" => GzEncoder::new(bytes, Compression::best()).read_to_end(&mut packed).map(drop),
-        "bz2" => BzEncoder::new(bytes, bzip2::Compression::fast()).read_to_end(&mut packed).map(drop),
+        "bz2" => {
+            BzEncoder::new(bytes, bzip2::Compression::fast()).read_to_end(&mut packed).map(drop)
+        }
         "xz" => {
             let mut writer = XzWriter::new(&mut packed, XzOptions::with_preset(0)).unwrap();
             writer.write_all(bytes).and_then(|()| writer.finish()).map(drop)

@@ -43,7 +43,10 @@ fn a_game_is_named_by_its_profile_its_tags_its_file_and_only_then_its_header() {
     assert_eq!(name(&["a.minigsf", "--profile", "p.toml"]), "Chosen");
     assert_eq!(name(&["a.minigsf"]), "Tagged");
     assert_eq!(name(&["Llama (USA).gba"]), "Llama (USA)");
-    assert_eq!(json_of(gaxdeck().args(["info", "--json", "-"]).write_stdin(album()))["name"], "ALBUM");
+    assert_eq!(
+        json_of(gaxdeck().args(["info", "--json", "-"]).write_stdin(album()))["name"],
+        "ALBUM"
+    );
 }
 
 #[test]

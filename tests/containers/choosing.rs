@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use gaxdeck::album;
-use gaxdeck::render::{Ending, Length, RenderOptions};
 use gaxdeck::game::{Game, OpenOptions, Selector};
+use gaxdeck::render::{Ending, Length, RenderOptions};
 use serde_json::json;
 
 use crate::build::{FREE, Folder, SONGS, album, open, poke, words};
@@ -78,7 +78,10 @@ fn a_game_goes_by_its_own_numbers_where_they_are_known() {
 #[test]
 fn several_songs_are_chosen_by_a_list() {
     let folder = Folder::with_set(&[("1 Dawn", 4, ""), ("2 Noon", 0, ""), ("3 Dusk", 2, "")]);
-    assert_eq!(rendered(folder.path(), &[".", "--song", "1,3-4,1"]), ["02 Noon", "03 Dusk", "05 twin"]);
+    assert_eq!(
+        rendered(folder.path(), &[".", "--song", "1,3-4,1"]),
+        ["02 Noon", "03 Dusk", "05 twin"]
+    );
     assert_eq!(rendered(folder.path(), &[".", "--track", "1-2"]), ["01 Dawn", "02 Noon"]);
     for (list, cause) in [("5-3", "rises"), ("1,,2", "expected numbers"), ("1-65535", "no more")] {
         let run = gaxdeck().args(["render", "-o", "-", "--song", list]).assert().code(2);
@@ -89,7 +92,10 @@ fn several_songs_are_chosen_by_a_list() {
 #[test]
 fn a_profile_moves_and_hides_songs() {
     let folder = Folder::with_set(&[("1 Dawn", 4, ""), ("2 Noon", 0, ""), ("3 Dusk", 2, "")]);
-    folder.add("p.toml", "[songs.settings]\n3 = { place = 1 }\n5 = { hidden = true }\n2 = { place = 99 }");
+    folder.add(
+        "p.toml",
+        "[songs.settings]\n3 = { place = 1 }\n5 = { hidden = true }\n2 = { place = 99 }",
+    );
     let files = rendered(folder.path(), &[".", "--all", "--profile", "p.toml"]);
     assert_eq!(files, ["01 Dusk", "02 Noon", "03 twin", "04 café’s end", "05 Title_UI"]);
     assert_eq!(rendered(folder.path(), &[".", "--song", "5", "--profile", "p.toml"]), ["06 Dawn"]);

@@ -79,7 +79,8 @@ fn roms_without_gax_data_get_one_line_in_all() {
     }
     let mut command = gaxdeck();
     command.current_dir(folder.path()).args("render . --all --frames 1 -o out".split(' '));
-    let messages = String::from_utf8(command.assert().success().get_output().stderr.clone()).unwrap();
+    let messages =
+        String::from_utf8(command.assert().success().get_output().stderr.clone()).unwrap();
     assert_eq!(messages.matches("no GAX").count(), 1, "{messages}");
     assert_says(messages, &["5 files"]);
     assert!(folder.path().join("out/01 meadow.wav").exists());
@@ -88,7 +89,8 @@ fn roms_without_gax_data_get_one_line_in_all() {
 #[test]
 fn several_albums_get_folders_named_after_their_games() {
     let folder = Folder::new();
-    for (place, tags) in [("a", "game=Moon Llama"), ("b", "game=Moon Llama"), ("Pebble Knight", "")] {
+    for (place, tags) in [("a", "game=Moon Llama"), ("b", "game=Moon Llama"), ("Pebble Knight", "")]
+    {
         folder.add(format!("{place}/AGB-ZGXE-USA.gsflib"), library());
         let tags = format!("{tags}\n_lib=AGB-ZGXE-USA.gsflib");
         folder.add(format!("{place}/Dawn.minigsf"), minigsf(2, tags));

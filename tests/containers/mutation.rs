@@ -9,7 +9,9 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use crate::archives::seven_zip;
-use crate::build::{FREE, FX_BANK, Folder, ROM, SONGS, album, compressed, gsf, psf, sample, tar, words, zlib};
+use crate::build::{
+    FREE, FX_BANK, Folder, ROM, SONGS, album, compressed, gsf, psf, sample, tar, words, zlib,
+};
 use crate::support::seeded;
 
 const FRAMES: u64 = 40;

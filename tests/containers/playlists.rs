@@ -8,7 +8,11 @@ use crate::support::{gaxdeck, json_of};
 use crate::{assert_says, column, info, info_error, info_in, json_lines, rendered, titles};
 
 fn set() -> Folder {
-    Folder::with_set(&[("01 Opening", 4, "track=1"), ("02 Town", 0, ""), ("03 Boss é", 5, "track=3")])
+    Folder::with_set(&[
+        ("01 Opening", 4, "track=1"),
+        ("02 Town", 0, ""),
+        ("03 Boss é", 5, "track=3"),
+    ])
 }
 
 #[test]
@@ -44,7 +48,8 @@ fn a_playlist_reads_alike_however_it_was_saved() {
 #[test]
 fn a_bad_line_is_named_and_the_others_still_open() {
     let folder = set();
-    let file = folder.add("a.m3u", "gone.minigsf\nhttp://example.invalid/a\n02 Town.minigsf\na.m3u");
+    let file =
+        folder.add("a.m3u", "gone.minigsf\nhttp://example.invalid/a\n02 Town.minigsf\na.m3u");
     let run = gaxdeck().args(["info", "--json"]).arg(file).assert().code(1);
     assert_eq!(titles(&json_lines(&run.get_output().stdout)[0]), json!(["Town"]));
     let messages = String::from_utf8_lossy(&run.get_output().stderr);
@@ -80,7 +85,10 @@ fn a_playlist_in_an_archive_orders_its_set_and_stays_inside() {
         ("s/out.m3u", format!("../../outside.gba\n{}", outside.display()).into()),
     ];
     assert_eq!(titles(&info(folder.add("set.zip", zip(members))))[0], "b");
-    assert_eq!(titles(&info_in(folder.path(), &["set.zip", "--member", "list.m3u"])[0]), json!(["b"]));
+    assert_eq!(
+        titles(&info_in(folder.path(), &["set.zip", "--member", "list.m3u"])[0]),
+        json!(["b"])
+    );
     let mut command = gaxdeck();
     command.current_dir(folder.path()).args(["info", "set.zip", "--member", "out.m3u"]);
     command.assert().code(1).stdout("");
@@ -90,7 +98,9 @@ fn a_playlist_in_an_archive_orders_its_set_and_stays_inside() {
 fn a_dash_reads_any_kind_of_file_from_standard_input() {
     let folder = set();
     let piped = |bytes| {
-        json_of(gaxdeck().current_dir(folder.path()).args(["info", "--json", "-"]).write_stdin(bytes))
+        json_of(
+            gaxdeck().current_dir(folder.path()).args(["info", "--json", "-"]).write_stdin(bytes),
+        )
     };
     assert_eq!(column(&piped(sample("set.zip"))["songs"], "title"), json!(["Meadow", "The End"]));
     assert_eq!(piped(minigsf(1, ""))["selected_song"], "0x08007e04");

@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::build::{FREE, Folder, ROM, SONGS, album, gsf, library, minigsf, open, poke, stub, words};
+use crate::build::{
+    FREE, Folder, ROM, SONGS, album, gsf, library, minigsf, open, poke, stub, words,
+};
 use crate::support::{gaxdeck, json_of, stdout_of, vector};
 use crate::{assert_says, column, info, info_error, info_in, rendered, titles};
 
@@ -57,7 +59,8 @@ fn a_folder_and_its_files_on_the_command_line_render_alike() {
     let names = ["1 Opening", "2 Town", "10 - Game Over"];
     let folder = Folder::with_set(&[(names[0], 4, ""), (names[1], 0, ""), (names[2], 5, "")]);
     folder.add("notes.txt", "PSF\x22\0");
-    let expected = ["01 Opening", "02 Town", "03 Game Over", "04 Title_UI", "05 0x0800808c", "06 twin"];
+    let expected =
+        ["01 Opening", "02 Town", "03 Game Over", "04 Title_UI", "05 0x0800808c", "06 twin"];
     assert_eq!(rendered(folder.path(), &[".", "--all"]), expected);
     let globbed = ["1 Opening.minigsf", "10 - Game Over.minigsf", "2 Town.minigsf"];
     assert_eq!(rendered(folder.path(), &globbed), expected[..3]);
@@ -101,7 +104,10 @@ fn two_minigsfs_for_one_song_each_keep_their_parameters() {
     faster[12..14].copy_from_slice(&31537_u16.to_le_bytes());
     folder.add("02 Theme (hi-fi).minigsf", gsf(FREE, &faster, "_lib=set.gsflib"));
     assert_eq!(rendered(folder.path(), &[".", "--all"])[..2], ["01 Theme", "02 Theme (hi-fi)"]);
-    assert_eq!(sound(&folder, &[".", "--track", "2"]), sound(&folder, &["02 Theme (hi-fi).minigsf"]));
+    assert_eq!(
+        sound(&folder, &[".", "--track", "2"]),
+        sound(&folder, &["02 Theme (hi-fi).minigsf"])
+    );
     assert_eq!(sound(&folder, &[".", "--song", "1"]), sound(&folder, &["01 Theme.minigsf"]));
 }
 
@@ -142,7 +148,8 @@ fn middle_libraries_make_one_album_and_each_file_sounds_as_it_does_alone() {
     folder.add("cave.gsflib", gsf(SONGS[2], &header(2), "_lib=set.gsflib"));
     // This one changes the volume of a song that the others have too.
     folder.add("soft.gsflib", gsf(SONGS[0] + 8, &[0x40, 0], "_lib=set.gsflib"));
-    let files = [("1 Cave", 2, "cave"), ("2 Soft", 0, "soft"), ("3 Town", 1, "town"), ("4 Loud", 0, "set")];
+    let files =
+        [("1 Cave", 2, "cave"), ("2 Soft", 0, "soft"), ("3 Town", 1, "town"), ("4 Loud", 0, "set")];
     for (name, song, library) in files {
         folder.add(format!("{name}.minigsf"), minigsf(song, format!("_lib={library}.gsflib")));
     }

@@ -29,7 +29,10 @@ fn a_title_too_short_to_tell_is_read_as_the_rest_of_its_set() {
     let folder = Folder::with_set(&[("3", 2, "title=Été\nutf8=1")]);
     folder.add("1.minigsf", minigsf(0, encoded("title=山", SHIFT_JIS)));
     folder.add("2.minigsf", minigsf(1, encoded("title=草原のテーマ", SHIFT_JIS)));
-    assert_eq!(titles(&info(folder.path())).as_array().unwrap()[..3], ["山", "草原のテーマ", "Été"]);
+    assert_eq!(
+        titles(&info(folder.path())).as_array().unwrap()[..3],
+        ["山", "草原のテーマ", "Été"]
+    );
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! Files, folders, archives and GSF sets, and what one game may hold.
 
-use crate::build::{FREE, FX_BANK, ROM, SONGS, COMPRESSIONS, album, compressed, gsf, poke, sample, tar, word_at, words, zip};
+use crate::build::{
+    COMPRESSIONS, FREE, FX_BANK, ROM, SONGS, album, compressed, gsf, poke, sample, tar, word_at,
+    words, zip,
+};
 use crate::trial::{MIB, Trial, each};
 
 #[test]
@@ -53,12 +56,15 @@ fn a_bomb_of_any_kind_is_refused_in_256_mib() {
     let trial = Trial::new().within(256);
     for kind in COMPRESSIONS {
         let block = compressed(kind, &vec![0; 4 * MIB]);
-        let after = |start: &[u8], len: usize| [compressed(kind, start), block.repeat(len / (4 * MIB))].concat();
+        let after = |start: &[u8], len: usize| {
+            [compressed(kind, start), block.repeat(len / (4 * MIB))].concat()
+        };
         let member = |name: &str, len| after(&tar_header(name, tar::EntryType::Regular, len), len);
         let plain = after(&album(), 1024 * MIB);
         let many_members = (0..17).flat_map(|number| member(&format!("{number}.gba"), 60 * MIB));
         let long_name = tar_header("name", tar::EntryType::GNULongName, 1024 * MIB);
-        let many_files = (0..1000).map(|number| (format!("{number}.gba.{kind}"), after(&[], 60 * MIB)));
+        let many_files =
+            (0..1000).map(|number| (format!("{number}.gba.{kind}"), after(&[], 60 * MIB)));
         let thrice = compressed(kind, &compressed(kind, &plain));
         for (bomb, limit) in [
             (plain.clone(), "limit of 64 MiB"),
@@ -88,7 +94,9 @@ fn archives_that_multiply_end_at_the_allowance_of_the_outermost() {
 #[test]
 fn a_playlist_has_4_mib_and_20000_lines() {
     let trial = Trial::new();
-    trial.add("a.gsflib", gsf(ROM, &album(), "")).add("a", gsf(FREE, &words(&[SONGS[0]]), "_lib=a.gsflib"));
+    trial
+        .add("a.gsflib", gsf(ROM, &album(), ""))
+        .add("a", gsf(FREE, &words(&[SONGS[0]]), "_lib=a.gsflib"));
     trial.add("a.m3u", "a\n".repeat(4096)).says("info a.m3u", "Songs    4096,");
     trial.add("a.m3u", "a\n".repeat(20_001)).refuses("info a.m3u", "limit of 20000 files");
     trial.add("a.m3u", "#\n".repeat(3 * MIB)).refuses("info a.m3u", "limit of 4 MiB");

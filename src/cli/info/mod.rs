@@ -44,7 +44,7 @@ fn rows(tracks: Vec<&Track>) -> Vec<Row<'_>> {
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
-    let mut games = open::games(&args.input.files(), &args.input.how.options());
+    let mut games = open::games(args.input.files(), &args.input.how.options());
     let mut items = iter::from_fn(|| games.next_item()).peekable();
     let mut lister = Lister { args: &args, last: None, batch: Batch::default() };
     let mut last_collection = None;

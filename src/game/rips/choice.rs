@@ -94,8 +94,10 @@ impl<'a> Songs<'a> {
     }
 
     fn run(&mut self, file: &Outermost) -> Result<Option<Choice>> {
+        // Most sets are for another driver, and there one run is enough to show it.
+        let most_runs = if self.found.songs.is_empty() { 1 } else { MAX_ENDLESS_RUNS };
         // What a library plays by itself is an accident of how it was made.
-        if self.endless_runs == MAX_ENDLESS_RUNS || names::is_library(&file.location) {
+        if self.endless_runs >= most_runs || names::is_library(&file.location) {
             return Ok(None);
         }
         let Patch { offset, bytes } = file.patch.clone().unwrap_or_default();

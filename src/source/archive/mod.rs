@@ -15,7 +15,7 @@ use super::allowance::Nest;
 use super::file::{Store, Stream, steps};
 use super::names::{MAC_FOLDER, has_extension, is_side_file};
 use super::{File, Kind, MAX_FILE_LEN, too_large};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::text;
 
 /// Every GBA game ever released would be under 3000 members, and a GSF set has a few hundred.
@@ -158,7 +158,12 @@ impl Store for Archive {
             let what = format!("its unpacked size, {} MiB,", member.len >> 20);
             return Err(too_large(what, MAX_FILE_LEN));
         }
-        self.unpacker.lock().unwrap_or_else(PoisonError::into_inner).read(member, len)
+        let bytes = self.unpacker.lock().unwrap_or_else(PoisonError::into_inner).read(member, len);
+        if bytes.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit) {
+            // The other members would each take as long to fail in the same way.
+            self.nest.spend();
+        }
+        bytes
     }
 
     /// No steps lead outside the archive.

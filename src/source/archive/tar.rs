@@ -66,9 +66,9 @@ fn open_compressed(file: &File, nest: &Nest) -> Result<Opened> {
                 members.push(member);
             }
             None => {
- let len = entry.size() / PASSING_DISCOUNT + BLOCK_LEN as u64;
- nest.charge(&entry.path_bytes(), len)?;
-}
+                let len = entry.size() / PASSING_DISCOUNT + BLOCK_LEN as u64;
+                nest.charge(&entry.path_bytes(), len)?;
+            }
         }
         io::copy(entry, &mut io::sink()).map_err(|error| file.explain(error))?;
         Ok(())
