@@ -1,7 +1,7 @@
 //! The workstation on a pseudo-terminal and a PulseAudio null sink: the time from a key to its
-//! sound, the processor time that it takes, and underruns while every core is busy.
+//! sound, and the processor time that it takes.
 //!
-//! `cargo bench --bench workstation -- [keys] [cpu] [load]` runs some of the three. It needs Linux.
+//! `cargo bench --bench workstation -- [keys] [cpu]` runs either or both. It needs Linux.
 
 #[cfg(target_os = "linux")]
 #[path = "../tests/tui/session.rs"]
@@ -25,7 +25,6 @@ mod linux {
     use std::collections::BTreeMap;
     use std::io::Read;
     use std::process::{Command, Stdio};
-    use std::sync::atomic::{AtomicBool, Ordering};
     use std::sync::mpsc::{self, Receiver};
     use std::time::{Duration, Instant};
     use std::{fs, thread};
@@ -35,13 +34,12 @@ mod linux {
 
     const PRESSES: u32 = 20;
     const CPU_TIME: Duration = Duration::from_secs(10);
-    const LOAD_TIME: Duration = Duration::from_secs(300);
 
     pub(super) fn main() {
         let chosen: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
         let mut desk = Desk::new();
         desk.pulse.restart();
-        for (name, measure) in [("keys", keys as fn(&Desk)), ("cpu", cpu), ("load", load)] {
+        for (name, measure) in [("keys", keys as fn(&Desk)), ("cpu", cpu)] {
             if chosen.is_empty() || chosen.iter().any(|it| it == name) {
                 measure(&desk);
             }
@@ -108,7 +106,7 @@ mod linux {
 
     fn cpu(desk: &Desk) {
         for (columns, lines) in [SMALL, LARGE] {
-            let session = desk.open((columns, lines), &["--song", "1"]);
+            let session = desk.open((columns, lines), &["--song", "1", "--mixer", "exact"]);
             for (key, what) in [("l", "exact"), ("x", "studio"), (" ", "paused")] {
                 session.press(key);
                 thread::sleep(Duration::from_secs(2));
@@ -138,22 +136,5 @@ mod linux {
             *times.entry(name.trim().to_owned()).or_default() += nanoseconds / 1e9;
         }
         times
-    }
-
-    fn load(desk: &Desk) {
-        let session = desk.open(LARGE, &["--song", "1", "--loops", "99", "--mixer", "studio"]);
-        let (cores, is_over) = (thread::available_parallelism().unwrap(), AtomicBool::new(false));
-        thread::scope(|scope| {
-            for _ in 0..cores.get() {
-                scope.spawn(|| while !std::hint::black_box(is_over.load(Ordering::Relaxed)) {});
-            }
-            thread::sleep(LOAD_TIME);
-            is_over.store(true, Ordering::Relaxed);
-        });
-        // The first line names the device, and counts underruns if there have been any.
-        let screen = session.sees("► ").text();
-        let output = screen.lines().next().and_then(|line| line.rsplit("  ").next()).unwrap();
-        let count = if output.contains("underrun") { "" } else { ", no underrun" };
-        println!("{} s with {cores} busy threads: {output}{count}", LOAD_TIME.as_secs());
     }
 }

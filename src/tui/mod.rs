@@ -29,7 +29,6 @@ use crate::args::device::DeviceArgs;
 use crate::args::input::{OpenArgs, SongChoice};
 use crate::args::outcome::{Failure, Outcome};
 use crate::args::sound::SoundArgs;
-use crate::args::terminal;
 use crate::playback::Player;
 use crate::{Error, files};
 

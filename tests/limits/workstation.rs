@@ -17,11 +17,16 @@ fn the_terminal_has_40x12_or_more() {
 }
 
 #[test]
-fn open_games_have_2_gib() {
+fn any_number_of_the_largest_games_are_listed_and_played_in_turn() {
     let (desk, trial) = (Desk::new(), Trial::new());
-    (0..65).for_each(|number| _ = trial.add_padded(&format!("{number:02}.gba"), album(), 32 * MIB));
-    let session = open(&desk, LARGE, 2560, &[trial.path("").to_str().unwrap()]);
-    session.sees("64.gba: over the limit of 2 GiB");
+    for number in 0..40 {
+        trial.add_padded(&format!("game{number:02}.gba"), album(), 32 * MIB);
+    }
+    let session = open(&desk, LARGE, 512, &[trial.path("").to_str().unwrap()]);
+    session.sees("in 40 games").loses("opening…").press("Zg");
+    for number in 0..40 {
+        session.press(ENTER).sees(&format!("· game{number:02}")).sees("Spectrum").press("]");
+    }
 }
 
 #[test]
@@ -58,15 +63,14 @@ fn floods_of_keys_text_and_messages_are_survived() {
 }
 
 #[test]
-fn the_first_20000_files_of_a_project_are_watched() {
+fn every_file_of_a_large_project_is_watched() {
     let (desk, trial) = (Desk::new(), Trial::with_song("[pattern a]\n0 | C-4 01 |"));
-    (0..40_000).for_each(|number| _ = trial.add(&format!("z/{number:05}"), ""));
-    let stamp = gaxdeck::project::stamp(trial.path(""));
-    trial.add("z/19994", "past the limit, with the project's four files and two folders");
-    assert_eq!(gaxdeck::project::stamp(trial.path("")), stamp);
+    for number in 0..40_000 {
+        trial.add(&format!("z/{number:05}"), "");
+    }
     let session = open(&desk, LARGE, 512, &[trial.path("").to_str().unwrap()]);
-    session.sees("in 1 game");
-    trial.add("z/19993", "the last that counts");
+    session.sees("in 1 game").loses("opening…");
+    trial.add("z/39999", "the last");
     session.sees("Reloaded");
 }
 

@@ -83,6 +83,7 @@ fn the_picker_and_a_dropped_path_open_files() {
     session.press("o").sees("tones/ project").press("/my").press(ENTER).sees("golf.gba");
     session.press(ENTER).sees("in 2 games").press("CC").sees("in 1 game");
     session.press("\x1b[200~my\\ games/golf.gba \x1b[201~").sees("in 2 games");
+    session.press(&format!("o/{}{ENTER}", game("kelp-patrol"))).sees("in 3 games");
 }
 
 #[test]
@@ -116,8 +117,8 @@ fn an_export_follows_the_order_shown_and_comes_with_a_playlist() {
 fn a_use_of_a_song_plays_its_scene() {
     let desk = Desk::new();
     let session = desk.open(LARGE, &[&game("moon-llama")]);
-    session.sees("script 0x080435a8, frame 460").press("l").sees("enter play scene");
-    session.press(ENTER).press(" ").sees("Paused script 0x080435a8").sees("Channels");
+    session.sees("script 0x080434a0, frame 10").press("l").sees("enter play scene");
+    session.press(ENTER).press(" ").sees("Paused script 0x080434a0").sees("Channels");
 }
 
 #[test]

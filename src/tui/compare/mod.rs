@@ -157,9 +157,13 @@ impl App {
         Ok(())
     }
 
+    /// From the game after the current one, which by its name is the likeliest to be related.
     fn rivals(&self) -> Vec<GameId> {
         let mut rivals = self.games_with_effects();
-        rivals.retain(|&game| Some(game) != self.game);
+        if let Some(place) = rivals.iter().position(|&game| Some(game) == self.game) {
+            rivals.rotate_left(place);
+            rivals.remove(0);
+        }
         rivals
     }
 
@@ -205,8 +209,10 @@ impl App {
         };
         let Some(half) = side.of(&line.halves) else { return Ok(()) };
         let cue = side.of(comparison.games()).cue(&half.row, Effects::USUAL_HOLD);
+        let game = self.compare.inputs.and_then(|it| self.games.game(*side.of(&it.games)));
+        let Some(game) = game else { return Ok(()) };
         self.compare.heard = side;
-        self.deck.audition(Some(cue))
+        self.deck.audition_effect(cue, game)
     }
 
     /// Gives the left game's effects that have no name those of their matches on the right.

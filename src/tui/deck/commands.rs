@@ -1,7 +1,8 @@
 //! Choosing what plays, and bringing its music to the player.
 
-use super::{Music, Piece};
+use super::Piece;
 use crate::app::library::{GameId, Repeat, SongId};
+use crate::export::audio::Recording;
 use crate::gax::FRAMES_PER_SECOND;
 use crate::playback::Output;
 use crate::render::MixerKind;
@@ -71,11 +72,11 @@ impl App {
     }
 
     /// A song as it is played, if its game is loaded.
-    fn music_of(&self, song: SongId) -> Option<Music> {
+    fn music_of(&self, song: SongId) -> Option<Recording> {
         let (game, track) = self.games.track(song)?;
         let mut recording = album::recording(game, track, &self.deck.options);
         self.deck.overrides.override_params(&mut recording.cue.setup.params);
-        Some(Music { cue: recording.cue, options: recording.options })
+        Some(recording)
     }
 
     /// Plays a song that the user has chosen.
@@ -222,9 +223,13 @@ impl App {
     }
 
     fn switch_mixer(&mut self) -> Result<()> {
-        self.deck.switch_mixer();
+        let is_studio = self.deck.mixer() == MixerKind::Studio;
+        let mixer = if is_studio { self.deck.faithful_mixer } else { MixerKind::Studio };
+        self.deck.switch_mixer_to(mixer);
+        let song = self.deck.song_id().and_then(|song| self.music_of(song));
+        self.deck.set_mixer(song.map_or(mixer, |song| song.options.mixer));
         let game = self.game.and_then(|game| self.games.game(game));
-        if self.deck.options.mixer == MixerKind::Studio && game.is_some_and(|it| it.is_trimmed()) {
+        if mixer == MixerKind::Studio && game.is_some_and(|it| it.is_trimmed()) {
             self.messages
                 .news("This set is trimmed, so missing parts of its samples are filled in");
         }

@@ -66,7 +66,7 @@ fn status(screen: &mut Screen<'_>, area: Rect, app: &App) {
     };
     let volume = deck.volume_percent;
     setting(&format!("vol {volume}%"), volume != FULL_VOLUME, Target::Volume);
-    let mixer = deck.options.mixer;
+    let mixer = deck.mixer();
     setting(&mixer.to_string(), mixer != MixerKind::default(), button(Command::SwitchMixer));
     if area.width >= REPEAT_WIDTH {
         let is_unusual = order.repeat != Repeat::default();

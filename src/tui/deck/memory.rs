@@ -21,7 +21,7 @@ impl App {
         if let Some(mixer) = listening.mixer
             && !self.deck.overrides.chooses_mixer()
         {
-            self.deck.options.mixer = mixer;
+            self.deck.switch_mixer_to(mixer);
         }
         if let Some(song) = listening.song
             && let Some(piece) = self.piece_of(song)

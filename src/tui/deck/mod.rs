@@ -25,6 +25,8 @@ use crate::app::library::{GameId, Listening, SongId};
 use crate::args::sound::MixerArgs;
 use crate::cue::Cue;
 use crate::engine::{Call, Timing, VoiceId, VoiceStatus};
+use crate::export::audio::Recording;
+use crate::game::Game;
 use crate::gax::{FRAMES_PER_SECOND, FxBank, Song};
 use crate::playback::{DeviceOptions, Output, Player, Snapshot, VoiceView};
 use crate::render::{MixerKind, RenderOptions};
@@ -51,13 +53,6 @@ pub(crate) struct Piece {
     pub(crate) frames: u64,
 }
 
-/// What the player needs to play a piece.
-#[derive(Debug, Clone)]
-pub(crate) struct Music {
-    pub(crate) cue: Cue,
-    pub(crate) options: RenderOptions,
-}
-
 #[derive(Debug, Clone, Copy)]
 struct Seek {
     frame: u64,
@@ -74,7 +69,7 @@ pub(crate) struct Deck {
     pub(crate) output: Output,
     pub(crate) piece: Option<Piece>,
     /// Absent while the piece waits for its game to be loaded.
-    music: Option<Music>,
+    music: Option<Recording>,
     /// Where a piece that waits will start.
     start_frame: u64,
     /// A scene has none, since it may change songs.
@@ -92,7 +87,9 @@ pub(crate) struct Deck {
     tempo: i8,
     pub(crate) looped_order: Option<usize>,
     /// The mixer that was switched to by its key. It is remembered, but is no setting.
-    pub(crate) switched_mixer: Option<MixerKind>,
+    switched_mixer: Option<MixerKind>,
+    /// The mixer that its key goes back to from the studio's.
+    faithful_mixer: MixerKind,
     /// What the library was last told.
     remembered: Listening,
 }
@@ -100,6 +97,7 @@ pub(crate) struct Deck {
 impl Deck {
     pub(crate) fn new(player: Player, options: RenderOptions, overrides: MixerArgs) -> Self {
         Self {
+            faithful_mixer: faithful(options.mixer),
             output: Output::Opening,
             player,
             options,
@@ -153,7 +151,7 @@ impl Deck {
     }
 
     /// Plays a piece whose music is at hand, from `frame`.
-    pub(crate) fn play(&mut self, piece: Piece, music: Music, frame: u64) -> Result<()> {
+    pub(crate) fn play(&mut self, piece: Piece, music: Recording, frame: u64) -> Result<()> {
         self.prepare(piece, 0);
         self.start_frame = frame;
         self.set_paused(false);
@@ -164,7 +162,7 @@ impl Deck {
         started
     }
 
-    fn start(&mut self, music: Music) -> Result<()> {
+    fn start(&mut self, music: Recording) -> Result<()> {
         self.load(music.cue.clone(), &music.options, self.start_frame)?;
         self.muted = music.options.muted_channels;
         self.timeline = self.timeline_of(&music, 0);
@@ -174,7 +172,7 @@ impl Deck {
     }
 
     /// Goes on with a new version of the song, from the same place and with the same settings.
-    fn swap(&mut self, music: Music) -> Result<()> {
+    fn swap(&mut self, music: Recording) -> Result<()> {
         let timeline = self.timeline_of(&music, self.tempo);
         let mut cue = music.cue.clone();
         cue.setup.params.speed_adjust = Some(speed_adjust(&music, self.tempo));
@@ -194,7 +192,7 @@ impl Deck {
         Ok(())
     }
 
-    fn timeline_of(&self, music: &Music, tempo: i8) -> Option<Timeline> {
+    fn timeline_of(&self, music: &Recording, tempo: i8) -> Option<Timeline> {
         match (self.song_id(), &music.cue.setup.song) {
             (Some(_), Some(song)) => {
                 Some(Timeline::new(Timing::adjusted(song, speed_adjust(music, tempo))))
@@ -388,11 +386,33 @@ impl Deck {
         true
     }
 
-    fn switch_mixer(&mut self) {
-        let is_studio = self.options.mixer == MixerKind::Studio;
-        self.options.mixer = if is_studio { MixerKind::Exact } else { MixerKind::Studio };
-        self.switched_mixer = Some(self.options.mixer);
-        self.player.set_mixer(self.options.mixer, self.options.studio);
+    /// The one that is heard. A song that only the cartridge's driver can play has its own.
+    fn mixer(&self) -> MixerKind {
+        self.music.as_ref().map_or(self.options.mixer, |music| music.options.mixer)
+    }
+
+    /// Takes the mixer of the settings, in place of any that was switched to.
+    pub(crate) fn set_usual_mixer(&mut self, mixer: MixerKind) {
+        self.options.mixer = mixer;
+        self.options.mixer_is_chosen = false;
+        self.switched_mixer = None;
+        self.faithful_mixer = faithful(mixer);
+    }
+
+    /// Chooses the mixer for what is played from now on.
+    fn switch_mixer_to(&mut self, mixer: MixerKind) {
+        self.options.mixer = mixer;
+        // The exact mixer leaves it to the cartridge's driver to play what only that can.
+        self.options.mixer_is_chosen = mixer != MixerKind::Exact;
+        self.switched_mixer = Some(mixer);
+    }
+
+    /// Changes the mixer of what is playing.
+    fn set_mixer(&mut self, mixer: MixerKind) {
+        if let Some(music) = &mut self.music {
+            music.options.mixer = mixer;
+            self.player.set_mixer(mixer, self.options.studio);
+        }
     }
 
     pub(crate) fn fire(&mut self, start: Call, volume: u32) {
@@ -401,7 +421,7 @@ impl Deck {
 
     pub(crate) fn stop_effects(&mut self) -> Result<()> {
         self.player.call(Call::StopFx { channel: None });
-        self.audition(None)
+        self.end_audition()
     }
 
     /// Whether the driver has refused an effect since this was last asked.
@@ -417,8 +437,29 @@ impl Deck {
         RenderOptions { mixer, studio, gain, ..RenderOptions::default() }
     }
 
-    pub(crate) fn audition(&mut self, cue: Option<Cue>) -> Result<()> {
-        self.player.audition(cue, &self.plain_options())
+    /// An effect or a scene of a game, as it is played and exported.
+    pub(crate) fn plain_recording(&self, cue: Cue, game: &Game) -> Recording {
+        let mut recording = Recording::new(cue, self.plain_options());
+        recording.offer_cartridge(game.cartridge());
+        recording
+    }
+
+    pub(crate) fn audition_effect(&mut self, cue: Cue, game: &Game) -> Result<()> {
+        let Recording { cue, options, .. } = self.plain_recording(cue, game);
+        self.player.audition(Some(cue), &options)
+    }
+
+    /// The cartridge's driver cannot play a bank that is not in the cartridge.
+    pub(crate) fn audition_piano(&mut self, cue: Cue) -> Result<()> {
+        let mut options = self.plain_options();
+        if options.mixer == MixerKind::Cartridge {
+            options.mixer = MixerKind::Exact;
+        }
+        self.player.audition(Some(cue), &options)
+    }
+
+    pub(crate) fn end_audition(&mut self) -> Result<()> {
+        self.player.audition(None, &self.options)
     }
 
     pub(crate) fn audition_call(&mut self, call: Call) {
@@ -430,6 +471,10 @@ impl Deck {
     }
 }
 
-fn speed_adjust(music: &Music, tempo: i8) -> i8 {
+fn faithful(mixer: MixerKind) -> MixerKind {
+    if mixer == MixerKind::Studio { MixerKind::Exact } else { mixer }
+}
+
+fn speed_adjust(music: &Recording, tempo: i8) -> i8 {
     music.cue.setup.params.speed_adjust.unwrap_or(0).saturating_sub(tempo)
 }

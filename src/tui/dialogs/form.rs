@@ -183,6 +183,17 @@ impl Form {
         }
     }
 
+    /// Adds options that it does not have yet to a choice, if the form has one of that label.
+    pub(super) fn offer_more(&mut self, label: &str, more: impl Iterator<Item = String>) {
+        let field = self.fields.iter_mut().find(|field| field.label == label);
+        let Some(Field { value: Value::Choice { options, .. }, .. }) = field else { return };
+        for option in more {
+            if !options.contains(&option) {
+                options.push(option);
+            }
+        }
+    }
+
     pub(crate) fn move_focus(&mut self, steps: isize) {
         self.focus = round(self.focus, steps, self.fields.len());
     }

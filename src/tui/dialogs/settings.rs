@@ -7,7 +7,7 @@ use crate::Result;
 use crate::app::settings::Settings;
 use crate::playback::{self, DeviceOptions};
 use crate::render::MixerKind;
-use crate::tui::shell::App;
+use crate::tui::shell::{App, Overlay};
 
 const DEVICE: &str = "Device";
 const BUFFER: &str = "Buffer in ms";
@@ -21,9 +21,20 @@ impl App {
             || Ok(fields(&Settings::load()?)),
             |app, fields| {
                 app.ask(Form::new("Settings", fields?, Self::save_settings));
+                app.offer_devices();
                 Ok(())
             },
         );
+    }
+
+    /// A sound server may be slow to list them, and the form does not wait for that.
+    fn offer_devices(&self) {
+        self.jobs.start(playback::devices, |app, devices| {
+            if let (Some(Overlay::Form(form)), Ok(devices)) = (&mut app.overlay, devices) {
+                form.offer_more(DEVICE, devices.into_iter().map(|device| device.name));
+            }
+            Ok(())
+        });
     }
 
     /// Saves the rows that were edited, and leaves the rest of the file as it is by then.
@@ -59,8 +70,9 @@ impl App {
     fn apply_settings(&mut self, settings: &Settings, form: &Form) -> Result<()> {
         let saved = settings.render_options();
         let deck = &mut self.deck;
-        form.take_if_edited(MIXER, &mut deck.options.mixer, saved.mixer);
-        form.take_if_edited(MIXER, &mut deck.switched_mixer, None);
+        if form.is_edited(MIXER) {
+            deck.set_usual_mixer(saved.mixer);
+        }
         form.take_if_edited(LOOPS, &mut deck.options.loops, saved.loops);
         form.take_if_edited(FADE, &mut deck.options.usual_fade, saved.usual_fade);
         if form.is_edited(DEVICE) || form.is_edited(BUFFER) {
@@ -75,10 +87,7 @@ impl App {
 
 /// The form shows the file, and not what keys or the command line have changed since.
 fn fields(settings: &Settings) -> Vec<Field> {
-    let found = playback::devices().unwrap_or_default().into_iter().map(|device| device.name);
-    let others = found.filter(|name| Some(name) != settings.device.as_ref());
-    let devices =
-        iter::once("the system's default".into()).chain(settings.device.clone()).chain(others);
+    let devices = iter::once("the system's default".into()).chain(settings.device.clone());
     let mixer = MixerKind::ALL.iter().position(|&kind| Some(kind) == settings.mixer);
     vec![
         Field::choice(DEVICE, devices, settings.device.is_some().into()),

@@ -80,7 +80,9 @@ impl App {
 
     /// Over this game's running music, the music's own driver plays it. Otherwise a second one does.
     pub(crate) fn fire(&mut self) -> Result<()> {
-        let Some(table) = self.table() else { return Ok(()) };
+        let (Some(game), Some(table)) = (self.current_game().cloned(), self.table()) else {
+            return Ok(());
+        };
         let Some(row) = table.chosen().transpose()? else { return Ok(()) };
         let effects = table.effects();
         let voice = row.voice.and_then(|voice| u32::try_from(voice).ok());
@@ -89,7 +91,7 @@ impl App {
                 self.deck.fire(start, row.volume.unwrap_or(u8::MAX.into()));
                 Ok(())
             }
-            _ => self.deck.audition(Some(effects.cue(&row, Effects::USUAL_HOLD))),
+            _ => self.deck.audition_effect(effects.cue(&row, Effects::USUAL_HOLD), &game),
         }
     }
 

@@ -117,9 +117,8 @@ impl Games {
 
     /// The games to show, in no order. The demos make way for any other, unless they were asked for.
     pub(crate) fn listed(&self) -> Vec<&GameEntry> {
-        let is_listed = |game: &&GameEntry| {
-            self.listed.contains(&game.id) || (game.is_demo && self.opened.contains(&game.id))
-        };
+        let is_listed =
+            |game: &&GameEntry| self.listed.contains(&game.id) || self.opened.contains(&game.id);
         let mut games: Vec<_> = self.entries.values().filter(is_listed).collect();
         if self.is_opening() || !self.opened.is_empty() || games.iter().any(|it| !it.is_demo) {
             games.retain(|game| !game.is_demo || self.opened.contains(&game.id));

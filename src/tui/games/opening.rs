@@ -11,7 +11,7 @@ use crate::args::input::SongChoice;
 use crate::args::print::counted;
 use crate::game::{Game, OpenOptions};
 use crate::tui::shell::{App, Reporter, View, paths};
-use crate::{Result, files, project};
+use crate::{Result, project};
 
 /// How soon another workstation's changes show.
 const SHARING_TIME: Duration = Duration::from_secs(2);
@@ -74,6 +74,8 @@ impl App {
     }
 
     pub(crate) fn open_dropped(&mut self, text: String) {
+        self.overlay = None;
+        self.show(View::Library);
         self.open(move || Wish::of(paths::dropped(&text)), |_| {});
     }
 
@@ -168,7 +170,6 @@ impl App {
         if !self.games.opened.contains(&id) {
             self.games.opened.push(id);
         }
-        self.games.listed.insert(id);
         self.take_changed(entry)?;
         if arrival.is_some() && !self.is_typing() {
             self.games.arrival = arrival;
@@ -245,8 +246,7 @@ fn add(library: &Library, wish: Wish, reporter: &Reporter) {
 /// when the project is loaded.
 fn watch_projects(paths: &[PathBuf], reporter: &Reporter) -> Vec<(PathBuf, Watch)> {
     let watch = |path: &PathBuf| {
-        let folder = if path.is_dir() { path } else { files::folder_of(path) };
-        let folder = folder.canonicalize().ok()?;
+        let folder = project::folder_of(path).canonicalize().ok()?;
         let reporter = reporter.clone();
         let saved = folder.clone();
         let watch = Watch::new(&folder, move || {

@@ -129,8 +129,10 @@ impl App {
     }
 
     pub(crate) fn open_piano(&mut self) -> Result<()> {
-        if self.instruments.selected().is_some() {
-            self.deck.audition(self.instruments.piano_cue())?;
+        if self.instruments.selected().is_some()
+            && let Some(cue) = self.instruments.piano_cue()
+        {
+            self.deck.audition_piano(cue)?;
             self.instruments.piano.get_or_insert_with(Piano::new);
         }
         Ok(())
@@ -138,7 +140,7 @@ impl App {
 
     pub(crate) fn close_piano(&mut self) -> Result<()> {
         match self.instruments.piano.take() {
-            Some(_) => self.deck.audition(None),
+            Some(_) => self.deck.end_audition(),
             None => Ok(()),
         }
     }

@@ -27,8 +27,10 @@ fn song_in(game: &GameEntry, song: SongId) -> Result<&SongEntry> {
 
 impl App {
     pub(super) fn ask_edit(&mut self) {
+        if self.focus() == Pane::Queue {
+            return self.ask_song(self.chosen_songs()[0]);
+        }
         match self.library.selected() {
-            _ if self.focus() == Pane::Queue => self.ask_song(self.chosen_songs()[0]),
             Some(Row { member: Some(member), .. }) => self.ask_song(member.song),
             Some(Row { group: Group::Game(game), .. }) => self.ask_game_name(*game),
             Some(Row { group: Group::Playlist(name), .. }) => self.ask_playlist_name(name.clone()),
@@ -38,6 +40,9 @@ impl App {
 
     fn ask_game_name(&mut self, game: GameId) {
         let Some(entry) = self.games.entry(game) else { return };
+        if entry.is_project {
+            return self.messages.news("A project has the name of its folder");
+        }
         let fields = vec![Field::text(NAME, &entry.name, "the file's own")];
         self.ask(Form::new("Rename game", fields, move |app, form| {
             let name = form.text(NAME).to_owned();
@@ -46,6 +51,11 @@ impl App {
     }
 
     fn ask_song(&mut self, song: SongId) {
+        if self.games.entry(song.game).is_some_and(|game| game.is_project) {
+            return self
+                .messages
+                .news("A project's songs are described in its files; edit them there");
+        }
         let library = self.games.library.clone();
         let read = move || {
             let (game, entry) = library.load(song.game)?;

@@ -45,12 +45,7 @@ impl App {
             self.doubted = Some(action);
             return;
         }
-        self.carry_out(|app| app.dispatch(action));
-    }
-
-    /// Makes a change, shows its failure, and brings the rest up to date.
-    pub(crate) fn carry_out(&mut self, change: impl FnOnce(&mut Self) -> Result<()>) {
-        if let Err(error) = change(self) {
+        if let Err(error) = self.dispatch(action) {
             self.messages.error(error);
         }
         self.settle();

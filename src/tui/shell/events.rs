@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use crossterm::event::{self, KeyCode, KeyModifiers};
 
 use super::inbox::{BURST_GAP, Inbox};
-use super::jobs::Sequel;
+use super::jobs::{PATIENCE, Sequel};
 use super::terminal::Terminal;
-use super::{App, Request, Targets, draw, input};
+use super::{App, Pane, Request, Targets, draw, input};
 use crate::args::terminal::{self, Suspension};
 
 const PICTURE_TIME: Duration = Duration::from_micros(33_333);
@@ -35,6 +35,7 @@ struct Loop {
     targets: Targets,
     last_event: Instant,
     last_tick: Instant,
+    next_picture: Instant,
 }
 
 /// Runs the workstation until it is ended, and has saved what it remembers.
@@ -50,14 +51,17 @@ pub(crate) fn run(app: App, sender: Sender<Event>, events: &Receiver<Event>) -> 
         targets: Targets::default(),
         last_event: Instant::now(),
         last_tick: Instant::now(),
+        next_picture: Instant::now(),
     };
     let outcome = running.turn_until_quit(events);
     let Loop { mut app, terminal, .. } = running;
     app.deck.set_paused(true);
     app.remember_listening();
-    app.jobs.finish();
-    // After a signal this ends the process, so the saves come first.
+    // After a signal, giving the terminal back ends the process, so the saves come first. If they
+    // hang, the terminal's own Ctrl-C can still end it.
+    app.jobs.wait_for_saves(Some(PATIENCE));
     drop(terminal);
+    app.jobs.wait_for_saves(None);
     outcome
 }
 
@@ -65,20 +69,30 @@ impl Loop {
     fn turn_until_quit(&mut self, events: &Receiver<Event>) -> io::Result<()> {
         let desktop = self.app.join_desktop();
         while self.app.request != Some(Request::Quit) {
-            let until_picture = self.show()?;
-            desktop.show(&self.app.desktop_status());
-            let wait = if self.inbox.is_empty() { until_picture } else { BURST_GAP };
+            if Instant::now() >= self.next_picture {
+                self.show()?;
+                desktop.show(&self.app.desktop_status());
+            }
+            let mut wait = self.next_picture.saturating_duration_since(Instant::now());
+            if !self.inbox.is_empty() {
+                wait = wait.min(BURST_GAP);
+            }
             // A burst, such as a turn of the wheel, gets one picture.
+            let mut needs_settling = false;
             for event in events.recv_timeout(wait).into_iter().chain(events.try_iter()) {
+                needs_settling |= matches!(event, Event::Sequel(_));
                 self.take(event);
+            }
+            if needs_settling {
+                self.app.settle();
             }
             self.handle_input();
         }
         Ok(())
     }
 
-    /// Lets time pass, and draws if there is anything new. Returns how long it is until the next.
-    fn show(&mut self) -> io::Result<Duration> {
+    /// Lets time pass, and draws if there is anything new.
+    fn show(&mut self) -> io::Result<()> {
         let passed = self.last_tick.elapsed();
         self.last_tick += passed;
         let has_changed = self.app.tick(passed);
@@ -93,15 +107,21 @@ impl Loop {
                 }
             })?;
         }
-        let interval = if is_moving { PICTURE_TIME } else { IDLE_TIME };
-        Ok(interval.saturating_sub(self.last_tick.elapsed()))
+        self.next_picture = self.last_tick + if is_moving { PICTURE_TIME } else { IDLE_TIME };
+        Ok(())
     }
 
     fn take(&mut self, event: Event) {
         use terminal::Event::{End, Input, Redraw, Suspend};
         self.last_event = Instant::now();
+        // However many reports a scan sends, they get no more pictures than music does.
+        self.next_picture = self.next_picture.min(self.last_tick + PICTURE_TIME);
         match event {
-            Event::Sequel(sequel) => self.app.carry_out(sequel),
+            Event::Sequel(sequel) => {
+                if let Err(error) = sequel(&mut self.app) {
+                    self.app.messages.error(error);
+                }
+            }
             // It may have shrunk and grown again between two pictures, and lost its edges.
             Event::Terminal(Input(event::Event::Resize(..)) | Redraw, _) => {
                 self.terminal.forget_picture();
@@ -117,21 +137,28 @@ impl Loop {
 
     fn handle_input(&mut self) {
         while self.app.request != Some(Request::Quit) && !self.app.jobs.holds_keys() {
-            // Text is wanted as it comes, and the piano must answer at once.
-            let takes_letters = self.app.is_typing() || self.app.instruments.has_piano();
-            let next = if takes_letters {
+            let next = if self.takes_input_as_it_comes() {
                 self.inbox.pop()
             } else {
                 self.inbox.pop_with_drops(Instant::now())
             };
             let Some(input) = next else { return };
             self.last_event = Instant::now();
+            self.next_picture = self.last_event;
             input::handle(&mut self.app, &self.targets, input);
             if self.app.request == Some(Request::Repaint) {
                 self.app.request = None;
                 self.terminal.forget_picture();
             }
         }
+    }
+
+    /// A field wants a path as text, and the piano must answer at once. In the picker a slash
+    /// starts the field for a path.
+    fn takes_input_as_it_comes(&self) -> bool {
+        self.app.is_typing()
+            || self.app.instruments.has_piano()
+            || (self.app.focus() == Pane::Files && self.inbox.starts_with('/'))
     }
 
     fn suspend(&mut self, suspension: Suspension) {

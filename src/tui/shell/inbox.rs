@@ -28,6 +28,11 @@ impl Inbox {
         self.0.is_empty()
     }
 
+    pub(super) fn starts_with(&self, letter: char) -> bool {
+        let first = self.0.front().map(|(event, _)| typed(event));
+        matches!(first, Some(Typed::Letter(first)) if first == letter)
+    }
+
     /// The next event as it came.
     pub(super) fn pop(&mut self) -> Option<Event> {
         self.0.pop_front().map(|(event, _)| event)

@@ -2,8 +2,9 @@
 //!
 //! A job comes with its sequel, which takes the result to the [`App`] on the drawing thread.
 
+use std::convert::Infallible;
 use std::sync::mpsc::{self, Sender};
-use std::thread::{self, JoinHandle};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use super::App;
@@ -11,7 +12,7 @@ use super::events::Event;
 use crate::{Error, Result};
 
 /// How long keys wait for a job. A disk that hangs must not take the keyboard with it.
-const PATIENCE: Duration = Duration::from_secs(3);
+pub(super) const PATIENCE: Duration = Duration::from_secs(3);
 
 pub(crate) type Sequel = Box<dyn FnOnce(&mut App) -> Result<()> + Send>;
 type Work = Box<dyn FnOnce() + Send>;
@@ -31,7 +32,6 @@ pub(crate) struct Jobs {
     reporter: Reporter,
     /// Saves are made one after another, in the order in which they were asked for.
     saves: Sender<Work>,
-    saver: JoinHandle<()>,
     /// The jobs that keys wait for, and when the latest of them began.
     awaited: usize,
     awaited_since: Instant,
@@ -40,13 +40,13 @@ pub(crate) struct Jobs {
 impl Jobs {
     pub(crate) fn new(events: Sender<Event>) -> Result<Self> {
         let (saves, waiting) = mpsc::channel::<Work>();
-        let saver = thread::Builder::new().name("saves".into()).spawn(move || {
+        thread::Builder::new().name("saves".into()).spawn(move || {
             for save in waiting {
                 save();
             }
         })?;
         let reporter = Reporter(events);
-        Ok(Self { reporter, saves, saver, awaited: 0, awaited_since: Instant::now() })
+        Ok(Self { reporter, saves, awaited: 0, awaited_since: Instant::now() })
     }
 
     pub(crate) fn reporter(&self) -> Reporter {
@@ -136,10 +136,10 @@ impl Jobs {
         self.is_awaiting() && self.awaited_since.elapsed() < PATIENCE
     }
 
-    /// Waits for the saves that have been asked for.
-    pub(crate) fn finish(self) {
-        drop(self.saves);
-        // A panic there has been reported by its own thread.
-        let _ = self.saver.join();
+    /// Waits for the saves that have been asked for, or until `patience` has run out.
+    pub(super) fn wait_for_saves(&self, patience: Option<Duration>) {
+        let (is_waiting, done) = mpsc::channel::<Infallible>();
+        self.enqueue(move || drop(is_waiting));
+        let Err(_) = done.recv_timeout(patience.unwrap_or(Duration::MAX));
     }
 }

@@ -49,7 +49,8 @@ impl Bench {
             while self.app.jobs.is_awaiting() {
                 let event = self.events.recv_timeout(Duration::from_secs(60)).unwrap();
                 let Event::Sequel(sequel) = event else { panic!("there is no terminal") };
-                self.app.carry_out(sequel);
+                sequel(&mut self.app).unwrap();
+                self.app.settle();
             }
         }
         self

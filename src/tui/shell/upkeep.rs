@@ -40,7 +40,8 @@ impl App {
         self.settle_deck();
         let has_game = self.game.is_some_and(|game| self.games.entry(game).is_some());
         if self.view == View::Library || !has_game {
-            self.game = self.library.selected_game().or(self.game);
+            let first = self.shown_games().first().copied();
+            self.game = self.library.selected_game().or(self.game).or(first);
         }
         self.settle_player();
         self.settle_instruments();

@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 pub(crate) use draw::draw;
 
-use super::deck::{Music, Piece};
+use super::deck::Piece;
 use super::shell::Action::Activate;
 use super::shell::keys::{Section, bind};
 use super::shell::{App, View};
 use super::widgets::Cursor;
 use crate::app::library::GameId;
-use crate::cue::Cue;
+use crate::export::audio::{Metadata, Recording};
 use crate::game::{SoundUse, SoundUses};
 use crate::gax::BankNumber;
 use crate::{ErrorKind, Result};
@@ -117,7 +117,9 @@ impl App {
             move |app, uses| {
                 let is_current = app.games.game(id).map(Arc::as_ptr) == Some(searched.as_ptr());
                 match uses {
-                    Ok(uses) if is_current => _ = app.uses.found.insert(id, Some(uses)),
+                    Ok(uses) if is_current => {
+                        app.uses.found.insert(id, Some(uses));
+                    }
                     Err(error) if error.kind() != ErrorKind::Unsupported => return Err(error),
                     _ => {}
                 }
@@ -126,25 +128,25 @@ impl App {
         );
     }
 
-    /// The title and the soundtrack of the scene under the cursor.
-    pub(crate) fn chosen_scene(&self) -> Result<Option<(String, Cue)>> {
+    /// The soundtrack of the scene under the cursor.
+    pub(crate) fn chosen_scene(&self) -> Result<Option<Recording>> {
         let game = self.game.and_then(|game| self.games.game(game));
         let place = self.uses.places.get(self.uses.cursor.index());
         let (Some(game), Some(uses), Some(place)) = (game, self.known_uses(), place) else {
             return Ok(None);
         };
         let scene = &uses.scenes[place.scene];
-        Ok(Some((scene.to_string(), game.scene_cue(uses, scene, 1)?)))
+        let mut recording = self.deck.plain_recording(game.scene_cue(uses, scene, 1)?, game);
+        recording.metadata.title = scene.to_string();
+        recording.metadata.album = game.name().into();
+        Ok(Some(recording))
     }
 
     pub(crate) fn play_scene(&mut self) -> Result<()> {
-        let (Some((title, cue)), Some(game)) = (self.chosen_scene()?, self.game) else {
-            return Ok(());
-        };
-        let album = self.games.entry(game).map(|game| game.name.clone()).unwrap_or_default();
-        let piece = Piece { game, song: None, title, artist: String::new(), album, frames: 0 };
+        let (Some(scene), Some(game)) = (self.chosen_scene()?, self.game) else { return Ok(()) };
+        let Metadata { title, artist, album, .. } = scene.metadata.clone();
+        let piece = Piece { game, song: None, title, artist, album, frames: 0 };
         let sound = self.uses.places[self.uses.cursor.index()].frame;
-        let music = Music { cue, options: self.deck.plain_options() };
-        self.deck.play(piece, music, sound.saturating_sub(SCENE_LEAD_FRAMES))
+        self.deck.play(piece, scene, sound.saturating_sub(SCENE_LEAD_FRAMES))
     }
 }

@@ -3,9 +3,8 @@
 mod subject;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use ratatui::layout::Rect;
 
@@ -14,7 +13,6 @@ use super::{Answered, Command, Field, Form};
 use crate::app::export::{Existing, Export, Named, Report};
 use crate::app::tables::Numbering;
 use crate::args::print::counted;
-use crate::export::audio::Recording;
 use crate::files::Overwrite;
 use crate::tui::shell::{Action, App, Pane, Target, View, paths};
 use crate::tui::widgets::{Ink, Screen, meter};
@@ -148,13 +146,8 @@ impl App {
     }
 
     fn scene_offers(&self) -> Result<Vec<Offer>> {
-        let (Some((title, cue)), Some(game)) = (self.chosen_scene()?, self.current_game()) else {
-            return Ok(Vec::new());
-        };
-        let mut recording = Recording::new(cue, self.deck.plain_options());
-        let name = format!("{} - {title}", game.name());
-        recording.metadata.album = game.name().into();
-        recording.metadata.title = title;
+        let Some(recording) = self.chosen_scene()? else { return Ok(Vec::new()) };
+        let name = format!("{} - {}", recording.metadata.album, recording.metadata.title);
         let subject = Subject::Scene(Box::new(Named { name, recording }));
         Ok(vec![Offer { label: "The scene".into(), subject }])
     }
