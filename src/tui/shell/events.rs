@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::{self, KeyCode, KeyModifiers};
 
-use super::inbox::{BURST_GAP, Inbox};
+use super::inbox::Inbox;
 use super::jobs::{PATIENCE, Sequel};
 use super::terminal::Terminal;
 use super::{App, Pane, Request, Targets, draw, input};
@@ -16,6 +16,8 @@ use crate::args::terminal::{self, Suspension};
 const PICTURE_TIME: Duration = Duration::from_micros(33_333);
 /// How often the device is looked at while nothing moves.
 const IDLE_TIME: Duration = Duration::from_millis(250);
+/// How often input that is held back is looked at again.
+const HELD_INPUT_TIME: Duration = Duration::from_millis(10);
 /// Pictures go on this long after an event, until the player has shown its effect.
 const AFTERGLOW: Duration = Duration::from_millis(700);
 /// The sound that is on its way ends within this time, so that no device is left repeating it.
@@ -75,7 +77,7 @@ impl Loop {
             }
             let mut wait = self.next_picture.saturating_duration_since(Instant::now());
             if !self.inbox.is_empty() {
-                wait = wait.min(BURST_GAP);
+                wait = wait.min(HELD_INPUT_TIME);
             }
             // A burst, such as a turn of the wheel, gets one picture.
             let mut needs_settling = false;

@@ -11,10 +11,11 @@ use crossterm::event::{Event, KeyEventKind, KeyModifiers};
 
 use super::paths::{self, Likeness};
 
-/// The longest pause within a burst. A key that might begin a path is held back this long.
-pub(super) const BURST_GAP: Duration = Duration::from_millis(8);
+/// The longest pause within a burst. A key that might begin a path is held back this long; none
+/// of those plays, mutes or moves.
+const BURST_GAP: Duration = Duration::from_millis(45);
 /// Once a burst is known for a path, a busy machine is given longer to deliver the rest.
-const PATH_GAP: Duration = Duration::from_millis(100);
+const PATH_GAP: Duration = Duration::from_millis(250);
 
 #[derive(Debug, Default)]
 pub(super) struct Inbox(VecDeque<(Event, Instant)>);
@@ -125,6 +126,6 @@ mod tests {
     #[test]
     fn other_bursts_and_slow_typing_are_keys() {
         assert_eq!(handled("4f/boss theme", Duration::ZERO), "4f/boss theme");
-        assert_eq!(handled("/ac/dc", 5 * BURST_GAP), "/ac/dc");
+        assert_eq!(handled("/ac/dc", 2 * BURST_GAP), "/ac/dc");
     }
 }

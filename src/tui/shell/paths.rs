@@ -71,7 +71,8 @@ pub(super) enum Likeness {
 
 /// Whether the first letters of a text show it to be a whole path, as that of a dropped file is.
 pub(super) fn likeness(start: &str) -> Likeness {
-    const OPENINGS: [&str; 3] = [FILE_SCHEME, "~/", r"\\"];
+    // The last is what is left of a path whose drive came too early to be taken for one.
+    const OPENINGS: [&str; 4] = [FILE_SCHEME, "~/", r"\\", r":\"];
     let bare = start.trim_start_matches(QUOTES);
     if starts_with_drive(bare) || OPENINGS.iter().any(|opening| bare.starts_with(opening)) {
         return Likeness::Path;
@@ -84,7 +85,7 @@ pub(super) fn likeness(start: &str) -> Likeness {
             Likeness::Undecided
         };
     }
-    let may_be_drive = matches!(bare.as_bytes(), [it] | [it, b':'] if it.is_ascii_alphabetic());
+    let may_be_drive = matches!(bare.as_bytes(), [it] | [it, b':'] if it.is_ascii_uppercase());
     if may_be_drive || OPENINGS.iter().any(|opening| opening.starts_with(bare)) {
         Likeness::Undecided
     } else {
