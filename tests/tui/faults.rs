@@ -3,6 +3,7 @@
 use std::fs;
 use std::process::Command;
 
+use portable_pty::{PtySize, native_pty_system};
 use rustix::process::Signal;
 
 use crate::session::{Desk, ENTER, SMALL, Session, game};
@@ -58,6 +59,23 @@ fn in_the_background_it_plays_on_and_kill_ends_it() {
     recorder.hears_sound();
     assert!(session.is_restored());
     assert!(session.press(ENTER).sees("ended 143").is_restored());
+}
+
+#[test]
+fn a_terminal_that_goes_away_without_a_signal_ends_it() {
+    let mut desk = Desk::new();
+    desk.pulse.restart();
+    tones::write(&desk);
+    let recorder = desk.pulse.record();
+    let script = "trap '' HUP; exec \"$0\" tones -s 1 --loops 99";
+    let command = desk.command("sh", &["-c", script, env!("CARGO_BIN_EXE_gaxdeck")]);
+    // The smallest picture, since nothing reads it.
+    let size = PtySize { rows: 1, cols: 1, ..PtySize::default() };
+    let terminal = native_pty_system().openpty(size).unwrap();
+    let mut child = terminal.slave.spawn_command(command).unwrap();
+    recorder.hears_sound();
+    drop(terminal);
+    wait_until("the program to end", || child.try_wait().unwrap().is_some());
 }
 
 #[test]

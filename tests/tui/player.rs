@@ -94,6 +94,20 @@ fn a_saved_project_is_reloaded_in_place_and_a_mistake_keeps_the_old_one() {
 }
 
 #[test]
+fn neither_a_swap_file_nor_the_librarys_own_file_reloads_a_project() {
+    let desk = Desk::new();
+    tones::write(&desk);
+    fs::create_dir(desk.path("tones/config")).unwrap();
+    let mut command = desk.gaxdeck(&["tones", "--song", "1"]);
+    command.env("GAXDECK_CONFIG", "tones/config");
+    let session = Session::start(command, SMALL);
+    session.sees("► Drone").press("+");
+    fs::write(desk.path("tones/.1.song.swp"), "").unwrap();
+    session.sees("0:02 ").press("!").sees("Messages");
+    assert!(!session.text().contains("Reloaded"));
+}
+
+#[test]
 fn a_project_that_starts_with_a_mistake_opens_once_that_is_mended() {
     let desk = Desk::new();
     tones::write(&desk);

@@ -18,12 +18,9 @@ fn assert_screen(session: &Session, view: &str, (columns, lines): Size) {
     insta::assert_snapshot!(name, session.text());
 }
 
-/// Pauses at a frame, as often as it takes for the spectrum to hold nothing from before.
 fn rest_at(session: &Session, time: &str) {
     session.press(" ").sees("Paused");
-    for _ in 0..4 {
-        session.press("t").press(time).press(ENTER);
-    }
+    session.press("t").press(time).press(ENTER);
 }
 
 fn every_view(size: Size) {

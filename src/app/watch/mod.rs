@@ -27,7 +27,7 @@ impl Watch {
         let watched = root.clone();
         let on_event = move |event: notify::Result<Event>| {
             // An error may stand for changes that were missed.
-            if event.is_ok_and(|event| is_all_hidden(&event, &watched)) {
+            if event.is_ok_and(|event| is_of_no_interest(&event, &watched)) {
                 return;
             }
             let _ = sender.send(());
@@ -45,10 +45,14 @@ impl Watch {
     }
 }
 
-fn is_all_hidden(event: &Event, root: &Path) -> bool {
+fn is_of_no_interest(event: &Event, root: &Path) -> bool {
     let is_hidden = |path: &Path| {
         let inside = path.strip_prefix(root).unwrap_or(path);
         inside.iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
     };
-    !event.need_rescan() && event.paths.iter().all(|path| is_hidden(path))
+    // The library may be kept in the folder, and every reload writes to it.
+    let is_database = |path: &Path| {
+        path.extension().is_some_and(|it| it.as_encoded_bytes().starts_with(b"sqlite"))
+    };
+    !event.need_rescan() && event.paths.iter().all(|path| is_hidden(path) || is_database(path))
 }
