@@ -12,7 +12,7 @@ use crate::args::input;
 use crate::args::outcome::{Failure, Outcome};
 use crate::args::print::{self, Table, counted};
 use crate::error::Result;
-use crate::game::OpenOptions;
+use crate::game::{self, OpenOptions};
 use crate::gax::FRAMES_PER_SECOND;
 use crate::render::RenderOptions;
 use crate::text::time::frames_clock;
@@ -93,7 +93,7 @@ fn watch(scan: impl FnOnce(&mut dyn FnMut(Scan))) -> Tally {
         Scan::WithoutMusic(count) => tally.without_music += count,
         Scan::Warning(warning) => bar.suspend(|| print::warning(warning)),
         Scan::Failed(error) => {
-            tally.failures += 1;
+            tally.failures += usize::from(game::is_fault(&error));
             bar.suspend(|| print::failure(&error));
         }
         Scan::Playlist { name, songs } => tally.playlists.push(Playlist { name, songs }),

@@ -12,6 +12,8 @@ use realfft::RealFftPlanner;
 use rustysynth::{MidiFile, MidiFileSequencer, SoundFont, Synthesizer, SynthesizerSettings};
 
 const RATE: u32 = 48_000;
+/// A rendering is this much quieter than the driver, whose level the exports keep.
+const HEADROOM: f32 = 0.75;
 const WINDOW_SECONDS: f64 = 0.186;
 const BAND_HZ: std::ops::Range<f64> = 55.0..4000.0;
 
@@ -31,7 +33,7 @@ pub(crate) fn original(track: &Track) -> Sound {
     let (mut renderer, mut samples) =
         (Renderer::new(&track.setup().into(), &options).unwrap(), Vec::new());
     while let Some(block) = renderer.next_block() {
-        samples.extend_from_slice(block);
+        samples.extend(block.iter().map(|value| value / HEADROOM));
     }
     let rate = f64::from(RATE);
     Sound { seconds: samples.len() as f64 / rate, samples, rate }

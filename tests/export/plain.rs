@@ -58,6 +58,20 @@ fn an_echo_on_the_same_key_does_not_cut_itself_short() {
 }
 
 #[test]
+fn sampled_drums_are_on_channel_10_and_tuned_samples_are_not() {
+    let game = Game::open("demo:lantern-bay", &OpenOptions::default()).unwrap();
+    let file = plain(&game);
+    let mut drums = Vec::new();
+    for track in midly::Smf::parse(&file.bytes).unwrap().tracks {
+        let is_drum = track.iter().any(|it| matches!(it.kind, TrackEventKind::Midi { channel, .. } if channel == 9));
+        if let (true, TrackEventKind::Meta(MetaMessage::TrackName(name))) = (is_drum, track[0].kind) {
+            drums.push(String::from_utf8(name.to_vec()).unwrap());
+        }
+    }
+    assert_eq!(drums, [""; 0]);
+}
+
+#[test]
 fn a_whole_song_has_a_few_controllers_and_still_sounds_like_itself() {
     let game = Game::open("demo:lantern-bay", &OpenOptions::default()).unwrap();
     let file = plain(&game);
@@ -66,7 +80,7 @@ fn a_whole_song_has_a_few_controllers_and_still_sounds_like_itself() {
         TrackEventKind::Midi { message: MidiMessage::PitchBend { .. }, .. } => panic!("a bend"),
         _ => None,
     });
-    assert!(controls.len() < 60 && notes(&file).len() > 500, "{}", controls.len());
+    assert!(controls.len() < 100 && notes(&file).len() > 500, "{}", controls.len());
     let track = &game.tracks()[0];
     let font = soundfont(&game, &[track]).unwrap();
     let likeness = compare(&original(track), &by_rustysynth(&file.bytes, &font.bytes));

@@ -51,9 +51,13 @@ pub(crate) fn titled<'a>(game: &'a Game, title: &str) -> &'a Track {
 
 /// A game of one song, given as a project's text.
 pub(crate) fn composed(song: &str) -> Game {
+    composed_for("3.01", song)
+}
+
+pub(crate) fn composed_for(driver: &str, song: &str) -> Game {
     let folder = tempfile::tempdir().unwrap();
     let write = |name, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
-    write("project.toml", "format = 1\ndriver = \"3.01\"\nsongs = [\"a.song\"]\n");
+    write("project.toml", &format!("format = 1\ndriver = '{driver}'\nsongs = ['a.song']\n"));
     write("instruments.toml", INSTRUMENTS);
     write("a.song", &format!("title = \"Tune\"\nrate = 42049\n{song}"));
     let sample_format = hound::SampleFormat::Int;

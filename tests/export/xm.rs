@@ -4,7 +4,7 @@ use gaxdeck::export::{Exported, XmOptions, xm};
 use gaxdeck::game::Game;
 
 use crate::listen::{by_libxmp, by_openmpt, compare, original};
-use crate::songs::{assert_loses, composed, first_piece, one_pattern, open, titled};
+use crate::songs::{assert_loses, composed, composed_for, first_piece, one_pattern, open, titled};
 
 fn exported(game: &Game) -> Exported {
     xm(game, &game.tracks()[0]).unwrap()
@@ -160,7 +160,7 @@ fn a_legato_note_takes_back_a_note_off_in_libxmp_too() {
 
 #[test]
 fn a_note_that_its_sequence_revives_after_a_cut_sounds_again() {
-    let game = one_pattern(8, &["00 | C-4 03 ... |", "02 | === .. ... |"]);
+    let game = composed_for("2.01D", "rows = 8\n[pattern a]\n00 | C-4 03 ... |\n02 | === .. ... |\n");
     assert!(original(&game.tracks()[0]).level_of_row(6) > 0.5);
     assert!(by_libxmp(&exported(&game).bytes).level_of_row(6) > 0.5);
 }

@@ -75,7 +75,9 @@ fn two_minigsfs_of_one_song_are_two_songs() {
     home.make_playlist(&["set/03 Encore.minigsf"]);
     fs::remove_file(home.path("set/01 Meadow.minigsf")).unwrap();
     home.copy("containers/trimmed/01 Meadow.minigsf", "set/00 Prelude.minigsf");
-    assert_eq!(home.titles_in_playlist(), ["Encore"]);
+    let games = home.games();
+    let lists: Vec<_> = songs(&games[0]).iter().map(|song| song["playlists"].to_string()).collect();
+    assert_eq!(lists, ["[]", "[]", r#"["mine"]"#]);
 }
 
 #[test]
@@ -95,7 +97,7 @@ fn a_song_of_a_project_is_known_again_after_others_are_put_before_it() {
 
     home.write("bay/new.song", "a mistake");
     assert_eq!(home.titles_in_playlist(), title);
-    assert_eq!(home.names(), ["bay"]);
+    assert_eq!(home.names(), ["Lantern Bay"]);
 }
 
 #[test]

@@ -51,11 +51,11 @@ impl PlayLength {
 }
 
 fn frames_in(time: Duration) -> u64 {
-    (time.as_secs_f64() * FRAMES_PER_SECOND).round() as u64
+    (time.as_secs_f64() * FRAMES_PER_SECOND).ceil() as u64
 }
 
 fn frames_with(game: &Game, track: &Track, loops: u32, fade: Duration) -> Result<u64> {
     let options = RenderOptions { loops, usual_fade: fade, ..RenderOptions::default() };
     let recording = album::recording(game, track, &options);
-    Ok(render::length_in_frames(&recording.cue, &recording.options)?.round() as u64)
+    Ok(render::length_in_frames(&recording.cue, &recording.options)?.ceil() as u64)
 }

@@ -18,6 +18,8 @@ mod reading;
 mod scan;
 mod search;
 mod songs;
+#[cfg(test)]
+mod tests;
 mod update;
 mod visits;
 

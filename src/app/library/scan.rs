@@ -226,7 +226,7 @@ fn report_problems(problems: Problems, report: &mut dyn FnMut(Scan)) {
         report(Scan::WithoutMusic(problems.without_music.len()));
     }
     for message in problems.unread {
-        report(Scan::Warning(message));
+        report(Scan::Failed(Error::unsupported(message)));
     }
     for message in problems.failures {
         report(Scan::Failed(Error::malformed(message)));

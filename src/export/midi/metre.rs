@@ -19,15 +19,15 @@ const SLOWEST_USUAL_BPM: f64 = 60.0;
 const USUAL_ROWS_PER_QUARTER: usize = 4;
 /// How much better a rarer metre must fit, on a scale up to 2. Longer bars fit a little better by
 /// chance, since music repeats itself.
-const MARGIN: f64 = 0.15;
+const MARGIN: f64 = 0.1;
 
 const COMMON_TIME: Metre = Metre { count: 4, unit: 4 };
 /// The usual ones first.
 const METRES: [Metre; 7] = [
     COMMON_TIME,
     Metre { count: 3, unit: 4 },
-    Metre { count: 12, unit: 8 },
     Metre { count: 6, unit: 8 },
+    Metre { count: 12, unit: 8 },
     Metre { count: 9, unit: 8 },
     Metre { count: 5, unit: 4 },
     Metre { count: 7, unit: 4 },

@@ -117,7 +117,7 @@ impl Arrangement {
         song: &Song,
         losses: &mut Losses,
     ) -> Self {
-        let mut parts = plain::parts(transcript, timbres, losses);
+        let (names, mut parts): (Vec<_>, Vec<_>) = plain::parts(transcript, timbres, losses).into_iter().unzip();
         let send = |notes: &Vec<MidiNote>| {
             let plays_it = |moment: &Moment| moment.controls.instrument == notes[0].instrument;
             let first = transcript.channels.iter().position(|moments| moments.iter().any(plays_it));
@@ -125,7 +125,7 @@ impl Arrangement {
         };
         Self {
             seating: channels::seat_plain(&mut parts, losses),
-            names: parts.iter().map(|notes| usual_name(notes, timbres).to_owned()).collect(),
+            names,
             reverb_sends: parts.iter().map(send).collect(),
             parts,
         }

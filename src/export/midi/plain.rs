@@ -1,51 +1,77 @@
 //! Notes as one would write them down: a key, a velocity and a length, without controllers.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::channels::DRUMS;
 use super::note::MidiNote;
-use crate::export::patch::Timbre;
+use crate::export::patch::{Drum, Timbre};
 use crate::export::soundfont::{MIDI_KEY_OF_C0, Program};
 use crate::export::transcript::{Moment, Transcript, key_of};
 use crate::losses::Losses;
 
 /// A key from when it is pressed until it is let go or falls silent.
-struct Held {
+struct Held<'a> {
     instrument: u8,
     key: i32,
     frames: Range<usize>,
+    /// All of its channel's.
+    moments: &'a [Moment],
 }
 
-/// Each instrument's notes, in order of their start.
+impl Held<'_> {
+    fn during(&self) -> &[Moment] {
+        &self.moments[self.frames.clone()]
+    }
+}
+
+/// Each instrument's name, and its notes in order of their start.
 pub(super) fn parts(
     transcript: &Transcript,
     timbres: &BTreeMap<u8, Timbre>,
     losses: &mut Losses,
-) -> Vec<Vec<MidiNote>> {
-    let mut parts = BTreeMap::<u8, Vec<MidiNote>>::new();
+) -> Vec<(String, Vec<MidiNote>)> {
+    let mut by_instrument = BTreeMap::<u8, Vec<Held<'_>>>::new();
     for moments in &transcript.channels {
         for held in held_keys(moments, timbres) {
-            let timbre = &timbres[&held.instrument];
-            let during = &moments[held.frames.clone()];
-            note_losses(during, timbre, losses);
-            parts.entry(held.instrument).or_default().push(note(
-                held,
-                during,
-                timbre,
-                transcript.gain,
-            ));
+            by_instrument.entry(held.instrument).or_default().push(held);
         }
     }
-    for instrument in parts.keys() {
-        timbres[instrument].note_losses(losses);
+    let mut parts = Vec::new();
+    for (instrument, keys) in by_instrument {
+        let timbre = &timbres[&instrument];
+        timbre.note_losses(losses);
+        let drum = timbre.drum.or_else(|| as_drum(timbre, &keys, losses));
+        let mut notes = Vec::new();
+        for held in keys {
+            note_losses(held.during(), timbre, losses);
+            notes.push(note(held, timbre, drum, transcript.gain));
+        }
+        let name = match drum {
+            Some(drum) => format!("{instrument:03} {}", drum.name),
+            None => timbre.name.clone(),
+        };
+        parts.push((name, one_to_a_key(notes, losses)));
     }
-    parts.into_values().map(|notes| one_to_a_key(notes, losses)).collect()
+    parts
+}
+
+/// An instrument that follows the pattern's note is a drum if it sounds like one and plays no tune.
+fn as_drum(timbre: &Timbre, notes: &[Held<'_>], losses: &mut Losses) -> Option<Drum> {
+    let percussion = timbre.percussion?;
+    let keys: BTreeSet<i32> = notes.iter().map(|held| held.key).collect();
+    if keys.len() > percussion.most_keys {
+        return None;
+    }
+    if keys.len() > 1 {
+        losses.count("a drum that is played on several keys keeps its usual one");
+    }
+    Some(percussion.drum)
 }
 
 /// A legato note, the goal of a glide and the key on which a slide comes to rest are new notes.
-fn held_keys(moments: &[Moment], timbres: &BTreeMap<u8, Timbre>) -> Vec<Held> {
-    let mut keys: Vec<Held> = Vec::new();
+fn held_keys<'a>(moments: &'a [Moment], timbres: &BTreeMap<u8, Timbre>) -> Vec<Held<'a>> {
+    let mut keys: Vec<Held<'_>> = Vec::new();
     for (frame, moment) in moments.iter().enumerate() {
         let controls = &moment.controls;
         let Some(timbre) = timbres.get(&controls.instrument) else { continue };
@@ -66,7 +92,7 @@ fn held_keys(moments: &[Moment], timbres: &BTreeMap<u8, Timbre>) -> Vec<Held> {
             None
         };
         if let Some(key) = starts {
-            keys.push(Held { instrument: controls.instrument, key, frames: frame..frame });
+            keys.push(Held { instrument: controls.instrument, key, frames: frame..frame, moments });
         }
         let is_down = !controls.released || timbre.drum.is_some();
         if let Some(held) = keys.last_mut()
@@ -91,12 +117,12 @@ fn note_losses(during: &[Moment], timbre: &Timbre, losses: &mut Losses) {
     }
 }
 
-fn note(held: Held, during: &[Moment], timbre: &Timbre, song_gain: f32) -> MidiNote {
+fn note(held: Held<'_>, timbre: &Timbre, drum: Option<Drum>, song_gain: f32) -> MidiNote {
     let fraction = |level: Option<u8>| f32::from(level.unwrap_or(0)) / 255.0;
-    let row_level = fraction(during.iter().map(|moment| moment.controls.row_level).max());
+    let row_level = fraction(held.during().iter().map(|moment| moment.controls.row_level).max());
     let envelope_peak =
         fraction(timbre.whole.envelope.points.iter().map(|point| point.level).max());
-    let (channel, key, gain) = match timbre.drum {
+    let (channel, key, gain) = match drum {
         Some(drum) => (DRUMS, drum.key, drum.gain),
         None => (0, (held.key + MIDI_KEY_OF_C0).clamp(0, 127) as u8, timbre.peak * envelope_peak),
     };

@@ -31,6 +31,8 @@ impl Rhythm {
                 }
             }
         }
+        // Long notes on the bar lines would otherwise drown the beats.
+        let accents = accents.into_iter().map(f64::sqrt).collect();
         Self { notes, rows: transcript.written_orders().sum(), accents }
     }
 

@@ -15,6 +15,7 @@ use crate::engine::{HeldFrame, Sounding, held_note};
 use crate::error::{Error, Result};
 use crate::export::Piece;
 use crate::gax::{Bank, Driver, Instrument, Looping, MixRate, Pitch, Sample, Wave};
+pub(super) use drums::Drum;
 pub(super) use timbre::{Timbre, timbres};
 
 /// The key at which a sample has its nominal rate.

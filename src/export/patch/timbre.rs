@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::drums::{Drum, Kit};
-use super::{C4, MAX_BAKED_FRAMES, Patch, Sampler, only_wave, peak_level};
+use super::drums::{Drum, Kit, Percussion};
+use super::{C4, MAX_BAKED_FRAMES, Patch, Sampler, bake, only_wave, peak_level};
 use crate::gax::{Envelope, EnvelopePoint, Instrument, Looping, Note, Pitch, Step, StepAction};
 use crate::losses::Losses;
 
@@ -11,6 +11,8 @@ use crate::losses::Losses;
 const UNISON: Note = Note(2);
 /// A loop up to this long is a few cycles of a waveform, and no recording.
 const MAX_CHIP_BYTES: u32 = 256;
+/// Even a cymbal has died away after 3 seconds.
+const MAX_DRUM_FRAMES: usize = 180;
 
 #[derive(Debug, Clone)]
 pub(in crate::export) struct Timbre {
@@ -28,6 +30,8 @@ pub(in crate::export) struct Timbre {
     pub(in crate::export) loops: bool,
     /// For an instrument that ignores the pattern's note.
     pub(in crate::export) drum: Option<Drum>,
+    /// For any other that a plain MIDI file may put in the drum kit.
+    pub(in crate::export) percussion: Option<Percussion>,
     borrows_wave: bool,
 }
 
@@ -35,7 +39,19 @@ pub(in crate::export) struct Timbre {
 pub(in crate::export) fn timbres(sampler: Sampler<'_>) -> BTreeMap<u8, Timbre> {
     let mut kit = Kit::default();
     let instruments = sampler.bank.numbered_instruments();
-    instruments.map(|(number, it)| (number, Timbre::of(sampler, number, it, &mut kit))).collect()
+    let mut timbres = BTreeMap::new();
+    for (number, instrument) in instruments {
+        timbres.insert(number, Timbre::of(sampler, number, instrument, &mut kit));
+    }
+    // These come second, so that the true drums have the first choice of keys.
+    for timbre in timbres.values_mut().filter(|timbre| timbre.drum.is_none()) {
+        let probe = sampler.hold(&timbre.whole, C4, bake::LOWEST_RATE, MAX_DRUM_FRAMES);
+        if probe.last().is_some_and(|last| last.sounding.is_none()) {
+            let hit = sampler.patch(&timbre.whole, C4, MAX_DRUM_FRAMES);
+            timbre.percussion = kit.place_percussion(&hit, timbre.loops);
+        }
+    }
+    timbres
 }
 
 impl Timbre {
@@ -61,6 +77,7 @@ impl Timbre {
             bare,
             steady,
             drum,
+            percussion: None,
             borrows_wave,
         }
     }
@@ -71,8 +88,8 @@ impl Timbre {
     }
 
     /// The complete sound of a drum.
-    pub(in crate::export) fn hit(&self, sampler: Sampler<'_>) -> Patch {
-        sampler.patch(&self.whole, C4, MAX_BAKED_FRAMES)
+    pub(in crate::export) fn hit(&self, sampler: Sampler<'_>, key: i32) -> Patch {
+        sampler.patch(&self.whole, key, MAX_BAKED_FRAMES)
     }
 
     /// Whether a legato note can be played as a new one. A sample that plays once cannot start over.

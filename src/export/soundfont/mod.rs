@@ -10,7 +10,7 @@ mod file;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::patch::{Budget, CUT_SHORT, Patch, Sampler, Timbre, timbres};
+use super::patch::{Budget, C4, CUT_SHORT, Patch, Sampler, Timbre, timbres};
 use super::transcript::{Transcript, Usage};
 use super::{Exported, Piece, Soundtrack};
 use crate::error::{Error, Result};
@@ -99,13 +99,9 @@ fn build(first: &Piece, pieces: &[Piece]) -> Result<Exported> {
         builder.losses.state(&format!("nothing is baked for one song: {failure}"));
     }
     for (&number, timbre) in timbres.iter().filter(|(_, timbre)| timbre.drum.is_none()) {
-        builder.add_melodic(
-            Program::of(number),
-            timbre,
-            &usage.remove(&number).unwrap_or_default(),
-        )?;
+        builder.add_melodic(Program::of(number), timbre, usage.entry(number).or_default())?;
     }
-    builder.add_kit(timbres.values())?;
+    builder.add_kit(&timbres, &usage)?;
     // A synthesiser selects these two when it starts, and complains if they are missing.
     builder.font.fill(Program::of(1));
     builder.font.fill(DRUM_KIT);
@@ -176,10 +172,15 @@ impl Builder<'_> {
         Ok(self.font.add_sample(name, patch, root, keys))
     }
 
-    fn add_kit<'t>(&mut self, timbres: impl Iterator<Item = &'t Timbre>) -> Result<()> {
+    fn add_kit(&mut self, timbres: &BTreeMap<u8, Timbre>, usage: &BTreeMap<u8, Usage>) -> Result<()> {
         let mut zones = Vec::new();
-        for (timbre, drum) in timbres.filter_map(|timbre| Some((timbre, timbre.drum?))) {
-            let hit = timbre.hit(self.sampler);
+        for (number, timbre) in timbres {
+            let (drum, key) = match (timbre.drum, timbre.percussion) {
+                (Some(drum), _) => (drum, C4),
+                (None, Some(it)) => (it.drum, usage.get(number).map_or(C4, Usage::usual_key)),
+                (None, None) => continue,
+            };
+            let hit = timbre.hit(self.sampler, key);
             zones.push(self.zone(&timbre.name, &hit, drum.key.into(), drum.key..=drum.key)?);
         }
         if !zones.is_empty() {
