@@ -63,12 +63,17 @@ fn sampled_drums_are_on_channel_10_and_tuned_samples_are_not() {
     let file = plain(&game);
     let mut drums = Vec::new();
     for track in midly::Smf::parse(&file.bytes).unwrap().tracks {
-        let is_drum = track.iter().any(|it| matches!(it.kind, TrackEventKind::Midi { channel, .. } if channel == 9));
-        if let (true, TrackEventKind::Meta(MetaMessage::TrackName(name))) = (is_drum, track[0].kind) {
+        let is_drum = track
+            .iter()
+            .any(|it| matches!(it.kind, TrackEventKind::Midi { channel, .. } if channel == 9));
+        if let (true, TrackEventKind::Meta(MetaMessage::TrackName(name))) = (is_drum, track[0].kind)
+        {
             drums.push(String::from_utf8(name.to_vec()).unwrap());
         }
     }
-    assert_eq!(drums, [""; 0]);
+    // The tom, number 12, plays on three keys.
+    let kit = ["010 Kick", "011 Snare", "013 Hi-hat", "014 Cymbal", "015 Cymbal", "016 Snare"];
+    assert_eq!(drums, kit);
 }
 
 #[test]

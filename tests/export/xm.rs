@@ -160,7 +160,8 @@ fn a_legato_note_takes_back_a_note_off_in_libxmp_too() {
 
 #[test]
 fn a_note_that_its_sequence_revives_after_a_cut_sounds_again() {
-    let game = composed_for("2.01D", "rows = 8\n[pattern a]\n00 | C-4 03 ... |\n02 | === .. ... |\n");
+    let game =
+        composed_for("2.01D", "rows = 8\n[pattern a]\n00 | C-4 03 ... |\n02 | === .. ... |\n");
     assert!(original(&game.tracks()[0]).level_of_row(6) > 0.5);
     assert!(by_libxmp(&exported(&game).bytes).level_of_row(6) > 0.5);
 }

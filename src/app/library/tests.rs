@@ -37,8 +37,15 @@ fn ids(game: &GameEntry) -> Vec<SongId> {
     game.songs.iter().map(|song| song.id).collect()
 }
 
-const CONTAINERS: [&str; 7] =
-    ["album.gba", "rom.zip", "set.zip", "set", "trimmed/01 Meadow.minigsf", "whole.gsf", "music.gax"];
+const CONTAINERS: [&str; 7] = [
+    "album.gba",
+    "rom.zip",
+    "set.zip",
+    "set",
+    "trimmed/01 Meadow.minigsf",
+    "whole.gsf",
+    "music.gax",
+];
 
 #[test]
 fn every_kind_of_game_loads_as_it_was_listed() {

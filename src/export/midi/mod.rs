@@ -117,7 +117,8 @@ impl Arrangement {
         song: &Song,
         losses: &mut Losses,
     ) -> Self {
-        let (names, mut parts): (Vec<_>, Vec<_>) = plain::parts(transcript, timbres, losses).into_iter().unzip();
+        let (names, mut parts): (Vec<_>, Vec<_>) =
+            plain::parts(transcript, timbres, losses).into_iter().unzip();
         let send = |notes: &Vec<MidiNote>| {
             let plays_it = |moment: &Moment| moment.controls.instrument == notes[0].instrument;
             let first = transcript.channels.iter().position(|moments| moments.iter().any(plays_it));

@@ -45,10 +45,13 @@ impl Kit {
 
     /// `None` once all 128 keys are taken.
     pub(super) fn place(&mut self, hit: &Patch) -> Option<Drum> {
+        const SNARE: (&str, &[u8]) = ("Snare", &[38, 40, 39, 37, 48, 50]);
         let (name, fitting): (_, &[u8]) = match (brightness_hz(hit), seconds(hit)) {
             (_, 1.0..) => ("Effect", &[]),
             (..450.0, _) => ("Kick", &[36, 35, 41, 43, 45, 47]),
-            (..3000.0, _) => ("Snare", &[38, 40, 39, 37, 48, 50]),
+            (..3000.0, _) => SNARE,
+            // Its wires may be as bright as a hi-hat, but it has a drum under them.
+            _ if body(hit) > 0.1 => SNARE,
             (_, ..0.1) => ("Hi-hat", &[42, 44, 54, 69, 70]),
             _ => ("Cymbal", &[46, 49, 51, 57, 59, 55, 52]),
         };
@@ -69,6 +72,14 @@ fn brightness_hz(hit: &Patch) -> f64 {
     let slopes = hit.pcm.windows(2).map(|pair| (f64::from(pair[1]) - f64::from(pair[0])).powi(2));
     let total: f64 = hit.pcm.iter().copied().map(energy).sum();
     (slopes.sum::<f64>() / total.max(1.0)).sqrt() * hit.rate / TAU
+}
+
+/// The share of the energy that lies below about 500 Hz, and so outlasts a mean over a millisecond.
+fn body(hit: &Patch) -> f64 {
+    let span = ((hit.rate / 1000.0) as usize).max(1);
+    let low = |values: &[i16]| values.iter().copied().map(f64::from).sum::<f64>().powi(2);
+    let total: f64 = hit.pcm.iter().copied().map(energy).sum();
+    hit.pcm.chunks_exact(span).map(low).sum::<f64>() / span as f64 / total.max(1.0)
 }
 
 /// How like itself the start of the sound is one period later, for the period that fits best.

@@ -172,7 +172,11 @@ impl Builder<'_> {
         Ok(self.font.add_sample(name, patch, root, keys))
     }
 
-    fn add_kit(&mut self, timbres: &BTreeMap<u8, Timbre>, usage: &BTreeMap<u8, Usage>) -> Result<()> {
+    fn add_kit(
+        &mut self,
+        timbres: &BTreeMap<u8, Timbre>,
+        usage: &BTreeMap<u8, Usage>,
+    ) -> Result<()> {
         let mut zones = Vec::new();
         for (number, timbre) in timbres {
             let (drum, key) = match (timbre.drum, timbre.percussion) {
