@@ -124,3 +124,11 @@ fn a_game_that_a_broken_profile_kept_out_joins_when_that_is_mended() {
     home.write("config/profiles/a.toml", "format = 1\ncode = 'ZGXE'\nname = 'Mended'");
     assert_eq!(home.names(), ["Mended"]);
 }
+
+#[test]
+fn a_gsf_is_listed_once_when_a_library_turns_up_in_the_folder_above() {
+    let home = Home::new();
+    home.copy("containers/whole.gsf", "music/single/whole.gsf").add("music");
+    home.copy_set("music");
+    assert_eq!(home.games().len(), 2);
+}

@@ -98,3 +98,19 @@ fn it_lies_in_the_platforms_data_folder() {
     command.env("XDG_DATA_HOME", home.path("data")).assert().success();
     assert!(home.path("data/gaxdeck/library.sqlite").is_file());
 }
+
+#[test]
+fn a_few_bad_bytes_anywhere_never_leave_the_library_unusable() {
+    const PLACES: usize = 12;
+    let sound = fixture();
+    let texts = ["without_music", "\"queue", "pass_frames", "is_listed", "Title/UI"];
+    let find = |text: &str| sound.windows(text.len()).position(|bytes| bytes == text.as_bytes());
+    let spread = (1..=PLACES).map(|place| place * sound.len() / (PLACES + 1));
+    for start in spread.chain(texts.into_iter().map(|text| find(text).unwrap())) {
+        let mut bytes = sound.clone();
+        bytes[start..start + 3].copy_from_slice(b"\xFF\"x");
+        let home = Home::new();
+        home.write(DATABASE, bytes).copy(ALBUM, "a.gba").add("a.gba");
+        assert!(home.names().contains(&"a".into()), "at {start}");
+    }
+}

@@ -75,7 +75,10 @@ impl Database {
         if !matches!(condition, Condition::Sound) {
             create_tables(&mut connection).map_err(failed)?;
         }
-        Ok((Self::new(path, connection), notes))
+        let database = Self::new(path, connection);
+        // Nothing can be played from a library that takes no change, so that must show at once.
+        database.write_quietly(|_| Ok(()))?;
+        Ok((database, notes))
     }
 
     pub(super) fn in_memory() -> Result<Self> {
@@ -188,18 +191,23 @@ fn condition(connection: &Connection) -> rusqlite::Result<Condition> {
     if version > VERSION {
         return Ok(Condition::Later(version));
     }
-    let tables = table_names(connection)?;
-    if version == 0 && tables.is_empty() {
+    let columns = column_names(connection)?;
+    if version == 0 && columns.is_empty() {
         return Ok(Condition::New);
     }
-    let has_every_table = table_names(&empty_library()?)?.iter().all(|name| tables.contains(name));
-    let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-    let is_sound = version == VERSION && has_every_table && verdict == "ok";
+    let has_every_column = column_names(&empty_library()?)?.iter().all(|it| columns.contains(it));
+    let verdict: String = connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+    let count_states = || connection.query_one("SELECT count(*) FROM state", [], |row| row.get(0));
+    let is_sound = version == VERSION && has_every_column && verdict == "ok" && count_states() == Ok(1);
     Ok(if is_sound { Condition::Sound } else { Condition::Damaged })
 }
 
-fn table_names(connection: &Connection) -> rusqlite::Result<Vec<String>> {
-    all(connection, "SELECT name FROM sqlite_schema WHERE type = 'table'", [], |row| row.get(0))
+/// Each as `table.column`.
+fn column_names(connection: &Connection) -> rusqlite::Result<Vec<Vec<u8>>> {
+    let query = "SELECT CAST(tables.name || '.' || columns.name AS BLOB)
+                 FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns
+                 WHERE tables.type = 'table'";
+    all(connection, query, [], |row| row.get(0))
 }
 
 /// Gives a database and its log a name that is free, and returns it.
@@ -230,6 +238,9 @@ pub(super) fn all<T>(
 }
 
 /// A value in a column of JSON.
+///
+/// SQLite cannot tell that such text is damaged, unless an index has a copy. So readers take what
+/// they cannot parse for absent, and it is made again.
 pub(super) struct Json<T>(pub(super) T);
 
 impl<T: DeserializeOwned> Json<T> {

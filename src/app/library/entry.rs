@@ -42,7 +42,7 @@ pub(crate) struct GameEntry {
     #[serde(with = "path")]
     pub(crate) path: PathBuf,
     pub(super) member: Option<StoredPath>,
-    /// The files on disk that it was read from.
+    /// The files on disk that it was read from. A demo has none, nor has what came down a pipe.
     pub(super) files: Vec<StoredPath>,
     pub(super) identity: Identity,
     /// The state of the user's profiles for it when it was read.
@@ -101,13 +101,17 @@ impl GameEntry {
         }
     }
 
+    pub(super) fn has_lost_its_files(&self) -> bool {
+        !self.files.is_empty() && !self.files.iter().any(|file| file.exists())
+    }
+
     /// Those of its files that are still there, or else the first, whose opening will say why not.
     pub(super) fn files_left(&self) -> Vec<PathBuf> {
         let mut files: Vec<_> = self.files.iter().map(|file| file.to_path_buf()).collect();
-        if files.iter().any(|file| file.exists()) {
-            files.retain(|file| file.exists());
-        } else {
+        if self.has_lost_its_files() {
             files.truncate(1);
+        } else {
+            files.retain(|file| file.exists());
         }
         files
     }

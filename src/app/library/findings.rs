@@ -25,8 +25,8 @@ impl Library {
                      WHERE id = ? AND bank = ? AND release = ?";
         let values = params![id.0, bank.address.0, RELEASE];
         let mut known =
-            self.database.read(|sql| all(sql, query, values, |row| Json::at(row, 0)))?;
-        if let Some(searched) = known.pop() {
+            self.database.read(|sql| all(sql, query, values, |row| Ok(Json::at(row, 0).ok())))?;
+        if let Some(searched) = known.pop().flatten() {
             return Ok(searched);
         }
         let searched = game.search_table(bank);

@@ -89,7 +89,7 @@ pub(super) fn update(
 }
 
 /// Stores what was found in an input. `is_wanted` says whether a new game is listed. The games that
-/// were not found again have gone, provided that the reading `is_whole`.
+/// were not found again have gone, provided that the reading `is_whole` or their files are not there.
 pub(super) fn record(
     sql: &Connection,
     input: &Input,
@@ -119,8 +119,8 @@ pub(super) fn record(
         };
         update(sql, id, description)?;
     }
-    if is_whole {
-        for row in before {
+    for row in before {
+        if is_whole || row.entry.as_ref().is_some_and(GameEntry::has_lost_its_files) {
             sql.execute("UPDATE games SET is_gone = TRUE WHERE id = ?", [row.id.0])?;
         }
     }
@@ -150,9 +150,14 @@ fn adopt_or_insert(
     is_listed: bool,
 ) -> rusqlite::Result<GameId> {
     let mut twins = entries(select(sql, "crc32 = ?", [description.crc32])?);
-    twins.retain(|twin| !twin.is_demo && !twin.files.iter().any(|file| file.exists()));
+    let new = &description.entry;
+    // A set may stay where it is, and still become part of the input of the folder above.
+    twins.retain(|twin| twin.has_lost_its_files() || twin.location() == new.location());
+    if new.files.is_empty() {
+        twins.clear();
+    }
     let name = |entry: &GameEntry| entry.location().file_name().map(OsStr::to_owned);
-    let namesake = twins.iter().find(|twin| name(twin) == name(&description.entry));
+    let namesake = twins.iter().find(|twin| name(twin) == name(new));
     let Some(moved) = namesake.or(twins.first()) else {
         sql.execute(
             "INSERT INTO games (input, is_listed, crc32, entry) VALUES (?, ?, ?, '')",

@@ -162,7 +162,7 @@ pub(super) struct Known {
 pub(super) fn known(sql: &Connection) -> rusqlite::Result<HashMap<Input, Known>> {
     let rows = all(sql, "SELECT input, stamp, is_missing, problems FROM inputs", [], |row| {
         let known =
-            Known { stamp: row.get(1)?, is_missing: row.get(2)?, problems: Json::at(row, 3)? };
+            Known { stamp: row.get(1)?, is_missing: row.get(2)?, problems: Json::at(row, 3).unwrap_or_default() };
         Ok((Json::at(row, 0)?, known))
     })?;
     Ok(rows.into_iter().collect())

@@ -14,6 +14,7 @@ mod listening;
 mod lists;
 mod m3u;
 mod path;
+mod piped;
 mod reading;
 mod scan;
 mod search;
@@ -23,12 +24,14 @@ mod tests;
 mod update;
 mod visits;
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub(crate) use entry::{GameEntry, GameId, SongEntry, SongId};
 pub(crate) use listening::{Listening, Repeat, Source};
 pub(crate) use lists::Playlist;
+pub(crate) use piped::is_piped;
 pub(crate) use scan::Scan;
 pub(crate) use search::Search;
 
@@ -46,6 +49,7 @@ pub(crate) struct Library {
     database: Arc<Database>,
     /// The options that were given with some inputs. They last for this run alone.
     overrides: Arc<Mutex<Vec<(Input, OpenOptions)>>>,
+    held: Arc<Mutex<HashMap<GameId, Game>>>,
 }
 
 impl Library {
@@ -72,7 +76,7 @@ impl Library {
     }
 
     fn new(database: Database) -> Self {
-        Self { database: Arc::new(database), overrides: Arc::default() }
+        Self { database: Arc::new(database), overrides: Arc::default(), held: Arc::default() }
     }
 
     /// A number that changes when another process changes anything but its [`Listening`].
@@ -109,10 +113,14 @@ impl Library {
         let entry = self.game(id)?.ok_or_else(unknown)?;
         let input = self.database.read(|sql| games::input_of(sql, id))?;
         let mut options = self.options_for(&input, &profiles::reload());
-        let game = match input {
+        let game = match (self.held_game(id), &input) {
+            (Some(mut game), _) => {
+                game.use_profiles(options.profiles.clone(), game.options().profile.clone())?;
+                game
+            }
             // Its folder may hold thousands of other files.
-            Input::Sets(_) => open::one(&entry.files_left(), &options)?,
-            Input::File(_) | Input::Project(_) => {
+            (None, Input::Sets(_)) => open::one(&entry.files_left(), &options)?,
+            (None, Input::File(_) | Input::Project(_)) => {
                 options.member = entry.member().map(Path::to_owned);
                 Game::open(&entry.path, &options)?
             }

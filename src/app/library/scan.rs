@@ -8,7 +8,7 @@ use super::m3u::PlaylistFile;
 use super::reading::Problems;
 use super::update::{News, Step};
 use super::visits::{Visit, Visits};
-use super::{Library, games, path};
+use super::{Library, games, is_piped, path};
 use crate::app::open;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::OpenOptions;
@@ -80,11 +80,6 @@ fn locations_of(path: &Path, options: &OpenOptions) -> Result<Vec<PathBuf>> {
     if is_there && options.member.is_none() {
         return Ok(vec![location]);
     }
-    if !is_there && (path.exists() || path == Path::new("-")) {
-        let message =
-            "a pipe cannot join the library, which opens a game again whenever it is used";
-        return Err(Error::request(message).in_file(path));
-    }
     // For a path that does not exist, this gives the error that any other command would.
     let games = open::games(&[path.to_owned()], options);
     games.map(|game| path::resolved(&game?.location())).collect()
@@ -99,7 +94,14 @@ impl Library {
         options: &OpenOptions,
         report: &mut dyn FnMut(Scan),
     ) {
-        let request = Request::of(paths, options, report);
+        let (pipes, paths): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| is_piped(path));
+        for pipe in pipes {
+            match self.hold(&pipe, options) {
+                Ok(entry) => report(Scan::Game { entry, chosen: Vec::new() }),
+                Err(error) => report(Scan::Failed(error)),
+            }
+        }
+        let request = Request::of(&paths, options, report);
         if let Err(error) = self.try_add(&request, options, report) {
             report(Scan::Failed(error));
         }

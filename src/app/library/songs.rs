@@ -85,7 +85,10 @@ pub(super) fn identify(
 ) -> rusqlite::Result<Vec<SongId>> {
     let query = "SELECT id, minigsf, title, address FROM songs WHERE game = ? ORDER BY id";
     let old = all(sql, query, [game.0], |row| {
-        Ok((row.get(0)?, Marks { minigsf: row.get(1)?, title: row.get(2)?, address: row.get(3)? }))
+        // Damaged text is one mark fewer.
+        let minigsf = row.get(1).unwrap_or_default();
+        let title = row.get(2).unwrap_or_default();
+        Ok((row.get(0)?, Marks { minigsf, title, address: row.get(3)? }))
     })?;
     let mut store = sql.prepare_cached(
         "INSERT INTO songs VALUES (?1, ?2, ?3, ?4, ?5)

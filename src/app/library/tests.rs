@@ -69,6 +69,21 @@ fn a_saved_playlist_opens_as_the_same_songs_in_the_same_order() {
     assert_eq!(add(&library, file, &OpenOptions::default()).1, songs);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_game_from_a_pipe_can_be_loaded_and_is_not_listed() {
+    use std::io::Write;
+    use std::os::fd::AsRawFd;
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    let bytes = fs::read(in_package("test_vectors/containers/album.gba")).unwrap();
+    std::thread::spawn(move || writer.write_all(&bytes));
+    let library = Library::in_memory().unwrap();
+    let path = format!("/dev/fd/{}", reader.as_raw_fd());
+    let entry = add(&library, path.into(), &OpenOptions::default()).0.remove(0);
+    assert_eq!(library.load(entry.id).unwrap().0.tracks().len(), 6);
+    assert_eq!(library.added_games().unwrap(), []);
+}
+
 #[test]
 fn options_hold_for_one_run_and_are_not_remembered() {
     let folder = tempfile::tempdir().unwrap();
