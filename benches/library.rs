@@ -61,7 +61,8 @@ mod linux {
             peak_megabytes(&session),
             opens.take()
         );
-        session.press("q").wait();
+        session.press("q");
+        session.wait();
 
         for _ in 0..LATER_STARTS {
             let start = Instant::now();
@@ -75,7 +76,8 @@ mod linux {
                 peak_megabytes(&session),
                 opens.take()
             );
-            session.press("q").wait();
+            session.press("q");
+            session.wait();
         }
     }
 

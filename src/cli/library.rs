@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use crate::app::library::{GameEntry, Library, Playlist, Scan, Search, SongEntry, SongId, is_piped};
+use crate::app::library::{
+    GameEntry, Library, Playlist, Scan, Search, SongEntry, SongId, is_piped,
+};
 use crate::app::profiles;
 use crate::app::settings::Settings;
 use crate::args::input;
@@ -104,7 +106,8 @@ fn watch(scan: impl FnOnce(&mut dyn FnMut(Scan))) -> Tally {
 
 fn add(library: &Library, paths: &[PathBuf]) -> Outcome {
     if let Some(pipe) = paths.iter().find(|path| is_piped(path)) {
-        let message = "a pipe cannot join the library, which opens a game again whenever it is used";
+        let message =
+            "a pipe cannot join the library, which opens a game again whenever it is used";
         return Err(Failure::Usage(format!("{}: {message}", pipe.display())));
     }
     let options = OpenOptions { profiles: profiles::load(), ..OpenOptions::default() };

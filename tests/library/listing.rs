@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::Value;
 
 use crate::home::{ALBUM, Home, OTHER_GAME, songs, titles};
-use crate::support::stdout_of;
+use crate::support::{stdout_of, vector};
 
 #[test]
 fn a_folder_gives_its_games_by_name_and_one_line_for_the_roms_without_gax() {
@@ -34,6 +34,7 @@ fn a_game_is_listed_once_however_it_is_named() {
 fn one_minigsf_brings_its_set_and_no_other_game_of_its_folder() {
     let home = Home::new();
     home.copy_set("set").copy(ALBUM, "set/a.gba").copy("containers/whole.gsf", "set/whole.gsf");
+    home.write("set/broken.minigsf", b"PSF\x22 and no more");
     home.add("set/02 The End.minigsf");
     home.add("set/01 Meadow.minigsf");
     let games = home.games();
@@ -58,6 +59,13 @@ fn archives_and_the_discs_of_a_set_are_one_game_each() {
     let opened = serde_json::Deserializer::from_slice(&info).into_iter::<Value>().count();
     assert_eq!((home.games().len(), opened), (3, 3));
     assert_eq!(home.search(&["again"]).len(), 1);
+}
+
+#[test]
+fn a_library_in_a_folder_of_its_own_is_part_of_the_set() {
+    let home = Home::new();
+    home.add(vector("containers/set").to_str().unwrap());
+    assert_eq!(home.games().len(), 1);
 }
 
 #[test]

@@ -196,9 +196,11 @@ fn condition(connection: &Connection) -> rusqlite::Result<Condition> {
         return Ok(Condition::New);
     }
     let has_every_column = column_names(&empty_library()?)?.iter().all(|it| columns.contains(it));
-    let verdict: String = connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+    let verdict: String =
+        connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
     let count_states = || connection.query_one("SELECT count(*) FROM state", [], |row| row.get(0));
-    let is_sound = version == VERSION && has_every_column && verdict == "ok" && count_states() == Ok(1);
+    let is_sound =
+        version == VERSION && has_every_column && verdict == "ok" && count_states() == Ok(1);
     Ok(if is_sound { Condition::Sound } else { Condition::Damaged })
 }
 

@@ -12,6 +12,7 @@ use walkdir::WalkDir;
 use super::database::{Json, all};
 use super::path::{self, StoredPath};
 use super::reading::Problems;
+use super::sets;
 use crate::game::OpenOptions;
 use crate::project;
 use crate::source::names;
@@ -38,56 +39,13 @@ impl Sorter {
     pub(super) fn input_of(&mut self, path: &Path) -> Input {
         match path.parent() {
             _ if path.is_dir() => Input::Project(path.into()),
-            Some(folder) if is_gsf(path) => {
+            Some(folder) if sets::is_gsf(path) => {
                 let known = self.set_folders.entry(folder.to_owned());
-                Input::Sets(known.or_insert_with(|| set_folder(folder).into()).clone())
+                Input::Sets(known.or_insert_with(|| sets::outermost_folder(folder).into()).clone())
             }
             _ => Input::File(path.into()),
         }
     }
-}
-
-/// A set may keep each disc's minigsfs in a folder below its library.
-fn set_folder(folder: &Path) -> &Path {
-    match folder.parent() {
-        Some(parent) if !has_library(folder) && has_library(parent) => parent,
-        _ => folder,
-    }
-}
-
-fn has_library(folder: &Path) -> bool {
-    paths_in(folder).iter().any(|path| names::is_library(path))
-}
-
-fn is_gsf(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    let is_track = ["gsf", "minigsf"].iter().any(|known| extension.eq_ignore_ascii_case(known));
-    is_track || names::is_library(path)
-}
-
-/// A folder that cannot be listed is like one that is not there.
-fn paths_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
-    paths.retain(|path| !names::is_side_file(path));
-    paths.sort();
-    paths
-}
-
-fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-}
-
-/// The files of the sets in `folder` and on their discs, of which `is_wanted` approves.
-fn set_files(folder: &Path, is_wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
-    let mut paths = paths_in(folder);
-    if has_library(folder) {
-        let discs = paths.iter().filter(|path| path.is_dir() && !has_library(path));
-        let on_discs: Vec<_> = discs.flat_map(|disc| paths_in(disc)).collect();
-        paths.extend(on_discs);
-    }
-    paths.retain(|path| is_wanted(path));
-    paths
 }
 
 impl Input {
@@ -99,7 +57,7 @@ impl Input {
     pub(super) fn paths(&self) -> Vec<PathBuf> {
         match self {
             Self::File(path) | Self::Project(path) => vec![path.to_path_buf()],
-            Self::Sets(folder) => set_files(folder, is_gsf),
+            Self::Sets(folder) => sets::files(folder, sets::is_gsf),
         }
     }
 
@@ -113,7 +71,7 @@ impl Input {
                 project::is_project(&**folder) && hash_files(project_files(folder), &mut hasher)
             }
             Self::Sets(folder) => {
-                hash_files(set_files(folder, names::is_playlist), &mut hasher);
+                hash_files(sets::files(folder, names::is_playlist), &mut hasher);
                 hash_files(self.paths(), &mut hasher)
             }
         };
@@ -127,6 +85,10 @@ impl Input {
         hash_files(options.fx_file.clone(), &mut hasher);
         Some(hasher.finalize())
     }
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 fn project_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
@@ -161,8 +123,11 @@ pub(super) struct Known {
 
 pub(super) fn known(sql: &Connection) -> rusqlite::Result<HashMap<Input, Known>> {
     let rows = all(sql, "SELECT input, stamp, is_missing, problems FROM inputs", [], |row| {
-        let known =
-            Known { stamp: row.get(1)?, is_missing: row.get(2)?, problems: Json::at(row, 3).unwrap_or_default() };
+        let known = Known {
+            stamp: row.get(1)?,
+            is_missing: row.get(2)?,
+            problems: Json::at(row, 3).unwrap_or_default(),
+        };
         Ok((Json::at(row, 0)?, known))
     })?;
     Ok(rows.into_iter().collect())

@@ -58,7 +58,8 @@ impl Repeat {
 impl Library {
     pub(crate) fn listening(&self) -> Result<Listening> {
         let query = "SELECT listening FROM state";
-        self.database.read(|sql| sql.query_one(query, [], |row| Ok(Json::at(row, 0).unwrap_or_default())))
+        self.database
+            .read(|sql| sql.query_one(query, [], |row| Ok(Json::at(row, 0).unwrap_or_default())))
     }
 
     /// Quick enough for every change, and safe from a crash of the program. Of two workstations,

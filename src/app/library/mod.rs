@@ -18,6 +18,7 @@ mod piped;
 mod reading;
 mod scan;
 mod search;
+mod sets;
 mod songs;
 #[cfg(test)]
 mod tests;

@@ -27,7 +27,8 @@ impl Library {
             games::record(sql, &input, vec![description], true, |_| false)?;
             games::of_input(sql, &input)
         })?;
-        let entry = entries.pop().ok_or_else(|| Error::request("it cannot be kept").in_file(path))?;
+        let entry =
+            entries.pop().ok_or_else(|| Error::request("it cannot be kept").in_file(path))?;
         self.held.lock().unwrap_or_else(PoisonError::into_inner).insert(entry.id, game);
         Ok(entry)
     }

@@ -63,10 +63,13 @@ impl Reading {
 }
 
 impl Problems {
-    pub(super) fn append(&mut self, more: &Self) {
-        self.without_music.extend_from_slice(&more.without_music);
-        self.unread.extend_from_slice(&more.unread);
-        self.failures.extend_from_slice(&more.failures);
+    pub(super) fn append(&mut self, more: &Self, is_wanted: impl Fn(&str) -> bool) {
+        let wanted = |messages: &[String]| -> Vec<String> {
+            messages.iter().filter(|message| is_wanted(message)).cloned().collect()
+        };
+        self.without_music.extend(wanted(&more.without_music));
+        self.unread.extend(wanted(&more.unread));
+        self.failures.extend(wanted(&more.failures));
     }
 }
 

@@ -94,7 +94,8 @@ impl Library {
         options: &OpenOptions,
         report: &mut dyn FnMut(Scan),
     ) {
-        let (pipes, paths): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| is_piped(path));
+        let (pipes, paths): (Vec<_>, Vec<_>) =
+            paths.iter().cloned().partition(|path| is_piped(path));
         for pipe in pipes {
             match self.hold(&pipe, options) {
                 Ok(entry) => report(Scan::Game { entry, chosen: Vec::new() }),
@@ -141,13 +142,15 @@ impl Library {
             match news {
                 News::Progress { done, total } => report(Scan::Progress { done, total }),
                 News::Visited { visit, problems, .. } => {
-                    for entry in self.list_named_games(visit)? {
+                    let games = self.list_named_games(visit)?;
+                    if visit.expects_music() {
+                        all_problems
+                            .append(problems, |it| games.is_empty() || visit.is_concerned_by(it));
+                    }
+                    for entry in games {
                         let chosen = request.chosen_songs(&entry);
                         report(Scan::Game { entry: entry.clone(), chosen });
                         entries.push(entry);
-                    }
-                    if visit.expects_music() {
-                        all_problems.append(problems);
                     }
                 }
             }
@@ -212,7 +215,7 @@ impl Library {
                         report(Scan::Game { entry, chosen: Vec::new() });
                     }
                     if matches!(step, Step::Read { .. }) && visit.expects_music() {
-                        new_problems.append(problems);
+                        new_problems.append(problems, |it| visit.is_concerned_by(it));
                     }
                 }
             }

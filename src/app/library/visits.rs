@@ -21,6 +21,12 @@ impl Visit {
         self.named.iter().any(|location| entry.is_named_by(location))
     }
 
+    /// Whether a message is about what the user named, and not about another set beside it.
+    pub(super) fn is_concerned_by(&self, message: &str) -> bool {
+        let is_in_message = |location: &PathBuf| message.contains(&*location.to_string_lossy());
+        !matches!(self.input, Input::Sets(_)) || self.named.iter().any(is_in_message)
+    }
+
     /// Whether the user should hear that it gave no game. Saved games and the like lie beside ROMs.
     pub(super) fn expects_music(&self) -> bool {
         let Input::File(file) = &self.input else { return true };
