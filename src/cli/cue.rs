@@ -12,7 +12,6 @@ use crate::{Error, ErrorKind, Result};
 
 use super::play;
 use super::save::{Named, SaveArgs};
-use crate::app::export::Existing;
 use crate::args::device::DeviceArgs;
 use crate::args::input;
 use crate::args::input::OpenArgs;
@@ -62,9 +61,7 @@ pub(crate) fn run(args: Args) -> Outcome {
             "there is no second stream for --fx-output: the effects are mixed at the music's rate";
         return Err(Error::new(ErrorKind::Request, message).in_file(&args.sheet).into());
     }
-    if args.save.existing() != Existing::Skip && !fx_output.is_dir() {
-        args.save.overwrite().check(fx_output)?;
-    }
+    args.save.check(fx_output)?;
     for (streams, path) in [(Streams::Music, output), (Streams::Effects, fx_output)] {
         let mut recording = recording.clone();
         recording.options.streams = streams;

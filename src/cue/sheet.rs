@@ -168,9 +168,10 @@ impl Sheet {
                 starts(event, &|_| fx_bank.is_none())
             }),
             first("the bank has no such effect", &|event| starts(event, &is_blank)),
-            first("numbers from 256 up are speech, which is not played", &|event| {
-                starts(event, &|id| id > 255)
-            }),
+            first(
+                "numbers from 256 up are speech, which is not played but by the cartridge mixer",
+                &|event| starts(event, &|id| id > 255),
+            ),
             first("the original of this driver version lacks this call", &|event| {
                 cue.driver().is_some_and(|driver| !driver.is_at_least(event.call.first_version()))
             }),

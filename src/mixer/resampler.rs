@@ -2,8 +2,8 @@
 //!
 //! A long filter removes all above the band and doubles the rate. A short window then reads the
 //! result at any place. That window is chosen only to leave no images, which makes it dull, and
-//! the filter makes up for that beforehand. Together they cost a tenth of one long filter that
-//! moves to each place.
+//! the filter makes up for that beforehand. Together they cost a small part of what one
+//! long filter does that moves to each place.
 
 use std::f64::consts::PI;
 use std::sync::LazyLock;

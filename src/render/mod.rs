@@ -181,8 +181,9 @@ impl Renderer {
         self.first_heard = sample.min(self.span.end);
         let frame = self.frame_at(self.first_heard) as u64;
         let from = frame.saturating_sub(self.sound.warm_up_frames());
-        (self.take, self.position) =
-            self.sound.resume(&self.checkpoints, from, self.muted_channels)?;
+        let (take, position) = self.sound.resume(&self.checkpoints, from, self.muted_channels)?;
+        self.take = take;
+        self.position = position;
         let longest = sound::longest_frame(self.sound.rate_hz()) as u64;
         while self.position + longest <= self.first_heard {
             self.mix()?;

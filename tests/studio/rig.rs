@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use gaxdeck::cue::Cue;
+use gaxdeck::cue::{Cue, Runner};
 use gaxdeck::engine::{Engine, Frame, Setup};
 use gaxdeck::gax::{
     self, EnvelopePoint, FRAMES_PER_SECOND, Instrument, Layout, Note, Step, Tap, Wave,
@@ -138,12 +138,9 @@ impl Rig {
 }
 
 pub(crate) fn play(cue: &Cue, frames: u64, mut hear: impl FnMut(Frame<'_>)) {
-    let mut engine = Engine::new(&cue.setup).unwrap();
-    for frame in 0..frames {
-        for event in cue.events.iter().filter(|event| event.frame == frame) {
-            engine.call(&event.call);
-        }
-        hear(engine.step());
+    let mut runner = Runner::new(cue).unwrap();
+    for _ in 0..frames {
+        hear(runner.step());
     }
 }
 

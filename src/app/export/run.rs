@@ -79,8 +79,9 @@ impl Export {
     pub(crate) fn check(&self, existing: Existing) -> Result<()> {
         for path in self.jobs.iter().map(|job| &job.path).chain(&self.playlist) {
             // A job that is not audio may write a folder.
-            let replaces_folder = existing == Existing::Replace && self.recordings.is_empty();
-            if !(existing.skips(path) || replaces_folder && path.is_dir()) {
+            let replaces_folder =
+                existing == Existing::Replace && self.recordings.is_empty() && path.is_dir();
+            if !existing.skips(path) && !replaces_folder {
                 existing.overwrite().check(path)?;
             }
         }

@@ -37,9 +37,9 @@ impl ExistingArgs {
 
 /// `output` is what the user named, for the closing line.
 pub(crate) fn run(export: Export, existing: Existing, output: &Path) -> Outcome {
-    let bar = progress_bar();
+    let bar = Progress::new("Writing");
     let report = export.run(existing, &|_, done| {
-        bar.set_position((done * BAR_STEPS as f64) as u64);
+        bar.set(done);
         Ok(())
     });
     drop(bar);
@@ -61,6 +61,7 @@ fn summarise(report: &Report, output: &Path) {
     let length = if seconds > 0.0 { format!(" ({})", time::clock(seconds)) } else { String::new() };
     let settings = with_settings(&report.settings);
     match &report.written[..] {
+        [] if report.skipped == 0 && report.failures.is_empty() => print::note("Nothing to write"),
         [] => {}
         [file] => print::note(format_args!("Wrote {}{length}{settings}", file.path.display())),
         files => print::note(format_args!(
@@ -78,13 +79,22 @@ fn with_settings(settings: &[String]) -> String {
     if settings.is_empty() { String::new() } else { format!(" with {}", settings.join(", ")) }
 }
 
-/// Drawn only on a terminal, and gone when dropped.
-fn progress_bar() -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("Writing {wide_bar:.cyan/dim} {percent:>3}%  {eta:>3}")
-            .expect("the template is valid")
-            .progress_chars("━╸─");
-    ProgressBar::new(BAR_STEPS).with_style(style).with_finish(ProgressFinish::AndClear)
+/// A bar that is drawn only on a terminal, and is gone when dropped.
+pub(crate) struct Progress(ProgressBar);
+
+impl Progress {
+    /// `verb` says what is going on, such as "Writing".
+    pub(crate) fn new(verb: &str) -> Self {
+        let template = "{prefix} {wide_bar:.cyan/dim} {percent:>3}%  {eta:>3}";
+        let style = ProgressStyle::with_template(template).expect("the template is valid");
+        let bar = ProgressBar::new(BAR_STEPS).with_style(style.progress_chars("━╸─"));
+        Self(bar.with_prefix(verb.to_owned()).with_finish(ProgressFinish::AndClear))
+    }
+
+    /// From 0 to 1.
+    pub(crate) fn set(&self, done: f64) {
+        self.0.set_position((done * BAR_STEPS as f64) as u64);
+    }
 }
 
 /// Says nothing, unless a setting has changed the sound.

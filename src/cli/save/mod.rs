@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 pub(crate) use crate::app::export::Named;
-pub(crate) use batch::{ExistingArgs, run};
+pub(crate) use batch::{ExistingArgs, Progress, run};
 
 use crate::app::export::{AudioOptions, Existing, Export};
 use crate::app::kinds;
@@ -117,7 +117,7 @@ pub(crate) fn extension(path: &Path) -> Option<String> {
     path.extension().map(|found| found.to_string_lossy().to_lowercase())
 }
 
-fn names_folder(path: &Path) -> bool {
+pub(crate) fn names_folder(path: &Path) -> bool {
     path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
 }
 
@@ -208,6 +208,18 @@ impl SaveArgs {
         }
         if format.is_lossy() && self.bits.is_some() {
             return Err(usage(format_args!("--bits is for WAV and FLAC, not for {format}")));
+        }
+        Ok(())
+    }
+
+    /// Fails if [`Self::save_one`] would refuse `output`, so that a command can stop before it starts.
+    pub(super) fn check(&self, output: &Path) -> Outcome {
+        if names_folder(output) {
+            return Ok(());
+        }
+        self.audio(Some(output))?;
+        if self.existing() != Existing::Skip {
+            self.overwrite().check(output)?;
         }
         Ok(())
     }

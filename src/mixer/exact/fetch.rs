@@ -34,7 +34,8 @@ impl Unrolled {
     fn repeating(&mut self, pattern: &[u8], len: usize) -> &[u8] {
         if self.bytes[..self.period] != *pattern {
             self.bytes[..pattern.len()].copy_from_slice(pattern);
-            (self.period, self.filled) = (pattern.len(), pattern.len());
+            self.period = pattern.len();
+            self.filled = pattern.len();
         }
         while self.filled < len {
             let more = self.filled.min(UNROLLED_LEN - self.filled);

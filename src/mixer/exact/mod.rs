@@ -94,7 +94,7 @@ impl ExactMixer {
     /// A mixer for `engine`'s frames, on the fastest instructions that this processor has.
     ///
     /// # Errors
-    /// None arise today.
+    /// Never: every engine can be mixed.
     pub fn new(engine: &Engine) -> Result<Self> {
         let fetcher = Fetcher::new(Instructions::chosen().kernel());
         Ok(Self {

@@ -97,7 +97,15 @@ mod tests {
         kernel.interleave(&source[..3 * BLOCK - 3], &midpoints, &mut doubled);
         kernel.interpolate(&FILTERS.interpolator, &doubled, position, step, &mut voice);
         kernel.add(&voice[..61], [0.3, 1.1], [&mut left, &mut right]);
-        [source, midpoints, doubled, voice, left, right].concat()
+        let follower = Follower {
+            decay: std::array::from_fn(|after| 0.9_f32.powi(after as i32 + 1)),
+            shares: std::array::from_fn(|sample| {
+                let share = |after: usize| 0.1 * 0.9_f32.powi(after as i32 - sample as i32);
+                std::array::from_fn(|after| if after < sample { 0.0 } else { share(after) })
+            }),
+        };
+        let offset = kernel.remove_offset(&follower, 0.5, left.as_chunks_mut().0);
+        [source, midpoints, doubled, voice, left, right, vec![offset]].concat()
     }
 
     proptest! {

@@ -37,7 +37,9 @@ impl Stereo {
     /// Starts a frame of `len` silent samples.
     pub(super) fn clear(&mut self, len: usize) {
         self.len = len;
-        self.sides_mut().into_iter().for_each(|side| side.fill(0.0));
+        for side in self.sides_mut() {
+            side.fill(0.0);
+        }
     }
 
     pub(super) fn len(&self) -> usize {

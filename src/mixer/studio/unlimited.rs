@@ -168,11 +168,12 @@ impl UnlimitedMixer {
 
     /// Where the driver switches its reverb off, this one takes nothing in and rings out.
     fn add_reverb(&mut self, frame: Frame<'_>, has_started_up: bool) {
-        let cut_off = has_started_up.then(|| {
-            let (len, mix_rate) = (frame.reverb_len(), frame.engine().rate());
-            let fresh = Reverb::new(len, mix_rate, self.rate_hz, self.fade_len);
-            std::mem::replace(&mut self.reverb, fresh)
-        });
+        let mut cut_off = None;
+        if has_started_up {
+            let mix_rate = frame.engine().rate();
+            let fresh = Reverb::new(frame.reverb_len(), mix_rate, self.rate_hz, self.fade_len);
+            cut_off = Some(std::mem::replace(&mut self.reverb, fresh));
+        }
         if let Some(taps) = frame.reverb() {
             self.reverb.set_taps(taps);
         }

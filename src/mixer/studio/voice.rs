@@ -98,7 +98,9 @@ impl Voices {
         self.last_frame = Some((frame.epoch(), number));
         std::mem::swap(&mut self.playing, &mut self.fading);
         self.playing.clear();
-        self.fading.iter_mut().for_each(|voice| voice.place += voice.pace);
+        for voice in &mut self.fading {
+            voice.place += voice.pace;
+        }
         for sounding in frame.soundings().iter().filter(|sounding| is_wanted(sounding)) {
             let gain = sounding.level as f32 * frame.gain_per_level();
             let earlier = self.fading.iter().position(|voice| voice.id == sounding.voice);
