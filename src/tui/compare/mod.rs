@@ -102,11 +102,10 @@ impl CompareView {
     }
 
     fn next_filter(&mut self) {
-        let mut later = self.counts().into_iter().map(|(status, _)| status);
-        if let Some(filter) = &self.filter {
-            later.find(|status| status == filter);
-        }
-        self.filter = later.next();
+        let mut filters = vec![None];
+        filters.extend(self.counts().into_iter().map(|(status, _)| Some(status)));
+        let place = filters.iter().position(|filter| *filter == self.filter).unwrap_or(0);
+        self.filter = filters.get(place + 1).cloned().flatten();
         self.sift();
     }
 

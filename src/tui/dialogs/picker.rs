@@ -145,27 +145,42 @@ enum Picked {
     Music(PathBuf),
 }
 
+impl Picked {
+    /// A plain folder is entered, and anything else is opened.
+    fn at(path: PathBuf) -> Result<Self> {
+        if path.is_dir() && !project::is_project(&path) {
+            Listing::of(&path).map(Self::Folder)
+        } else {
+            Ok(Self::Music(path))
+        }
+    }
+}
+
 impl App {
     /// Starts where the picker was last, or else beside the current game.
     pub(super) fn browse(&mut self) {
         let mut folders = vec![self.picker.listing.folder.clone()];
         let game = self.game.and_then(|game| self.games.entry(game));
         folders.extend(game.and_then(|game| game.path.parent()).map(Path::to_owned));
-        self.pick(
-            move || folders.into_iter().find(|it| it.is_dir()).unwrap_or_else(|| ".".into()),
-            true,
-        );
+        self.pick(move || {
+            let folder = folders.iter().find(|folder| folder.is_dir());
+            Listing::of(folder.map_or(Path::new("."), PathBuf::as_path)).map(Picked::Folder)
+        });
     }
 
     pub(super) fn pick_parent(&mut self) {
         let parent = self.picker.listing.folder.join("..");
-        self.pick(|| parent, true);
+        self.pick(move || Listing::of(&parent).map(Picked::Folder));
     }
 
     pub(crate) fn open_picked(&mut self) {
-        if let Some(item) = self.picker.selected() {
-            let path = self.picker.listing.folder.join(&item.name);
-            self.pick(|| path, item.kind == Kind::Parent);
+        match self.picker.selected() {
+            Some(Item { kind: Kind::Parent, .. }) => self.pick_parent(),
+            Some(Item { name, .. }) => {
+                let path = self.picker.listing.folder.join(name);
+                self.pick(|| Picked::at(path));
+            }
+            None => {}
         }
     }
 
@@ -175,19 +190,10 @@ impl App {
             return self.open_picked();
         }
         let path = self.picker.listing.folder.join(paths::typed(typed));
-        self.pick(|| path, false);
+        self.pick(|| Picked::at(path));
     }
 
-    /// Enters a folder and opens anything else. A project is entered only if `enters_projects`.
-    fn pick(&mut self, path: impl FnOnce() -> PathBuf + Send + 'static, enters_projects: bool) {
-        let look = move || {
-            let path = path();
-            if path.is_dir() && (enters_projects || !project::is_project(&path)) {
-                Listing::of(&path).map(Picked::Folder)
-            } else {
-                Ok(Picked::Music(path))
-            }
-        };
+    fn pick(&mut self, look: impl FnOnce() -> Result<Picked> + Send + 'static) {
         self.jobs.start_awaited(look, |app, picked| {
             match picked? {
                 Picked::Folder(listing) => {

@@ -50,8 +50,10 @@ pub(crate) fn draw(screen: &mut Screen<'_>, area: Rect, app: &App) {
         Some(found) => proposals(screen, right, found, table, app),
         None => uses::draw(screen, right, app),
     }
-    let chosen = table.chosen_effect().filter(|_| !side.is_empty());
-    if let Some(sound) = chosen.and_then(|it| sound_of(table.effects(), it, &voices_of(app))) {
+    if !side.is_empty()
+        && let Some(effect) = table.chosen_effect()
+        && let Some(sound) = sound_of(table.effects(), effect, &voices_of(app))
+    {
         sound.draw(screen, side);
     }
 }
@@ -150,11 +152,14 @@ fn bank(screen: &mut Screen<'_>, area: Rect, table: &EffectTable, app: &App) {
     });
 }
 
-/// Whether the effects on show are fired in the music's own driver.
+/// Whether the voices on show are those of the music's own driver.
 fn is_over_music(app: &App) -> bool {
-    app.table().is_some_and(|table| app.deck.can_fire(&table.effects().bank))
-        || ((app.deck.audition.is_empty() || app.view == View::Player)
-            && app.deck.piece.as_ref().is_some_and(|it| Some(it.game) == app.game))
+    if app.view == View::Player {
+        return true;
+    }
+    let can_fire = app.table().is_some_and(|table| app.deck.can_fire(&table.effects().bank));
+    let is_own_music = app.deck.piece.as_ref().is_some_and(|piece| Some(piece.game) == app.game);
+    can_fire || (is_own_music && app.deck.audition.is_empty())
 }
 
 fn voices_of(app: &App) -> Vec<VoiceStatus> {
@@ -173,6 +178,9 @@ pub(crate) fn voices(screen: &mut Screen<'_>, area: Rect, app: &App) {
     if voices.is_empty() {
         return screen.notice(area, "Play a song of this game, and effects share its voices.");
     }
+    let playing = app.deck.piece.as_ref().map(|piece| piece.game);
+    let game = if is_over_music { playing } else { app.game };
+    let table = game.and_then(|game| app.effects.table(game));
     screen.pen(area, 0).put(" #  Bank  Priority", Ink::Muted);
     for (index, voice) in (0..area.height).zip(voices) {
         let mut pen = screen.pen(area, index + 1);
@@ -187,8 +195,7 @@ pub(crate) fn voices(screen: &mut Screen<'_>, area: Rect, app: &App) {
         let heard = app.meters.level(app.deck.channels().len() + usize::from(index));
         let width = pen.room().min(16);
         meter(&mut pen, width, if is_over_music { heard } else { voice.gain }, Ink::Good);
-        let name =
-            app.table().and_then(|it| it.effects().effect_name(BankNumber(voice.instrument)));
+        let name = table.and_then(|it| it.effects().effect_name(BankNumber(voice.instrument)));
         if pen.skip(2).room() >= LEAST_NAME_WIDTH {
             pen.put(name.unwrap_or_default(), Ink::Text);
         }

@@ -184,10 +184,14 @@ impl App {
         let Some(loaded) = self.games.arriving().and_then(|game| self.games.loaded(game)) else {
             return;
         };
-        let failure = loaded.err().cloned();
-        let Some(arrival) = self.games.arrival.take() else { return };
+        if let Err(error) = loaded {
+            self.messages.error(error);
+        }
         self.games.version += 1;
-        if let Err(error) = failure.map_or_else(|| self.play_asked_for(arrival), Err) {
+        if let Some(arrival) = self.games.arrival.take()
+            && self.games.game(arrival.game).is_some()
+            && let Err(error) = self.play_asked_for(arrival)
+        {
             self.messages.error(error);
         }
     }
@@ -216,14 +220,14 @@ impl App {
 fn add(library: &Library, wish: Wish, reporter: &Reporter) {
     let Wish { paths, options, mut songs } = wish;
     let watches = watch_projects(&paths, reporter);
-    let mut is_first = true;
     let mut found = Vec::new();
     library.add(&paths, &options, &mut |scan| match scan {
         Scan::Game { entry, chosen } => {
-            let selected = chosen.first().copied();
-            let arrival =
-                is_first.then(|| Arrival { game: entry.id, choice: songs.take(), selected });
-            is_first = false;
+            let mut arrival = None;
+            if found.is_empty() {
+                let selected = chosen.first().copied();
+                arrival = Some(Arrival { game: entry.id, choice: songs.take(), selected });
+            }
             found.push(entry.location());
             reporter.send(|app| app.take_opened(entry, arrival));
         }

@@ -5,6 +5,7 @@ mod draw;
 mod edit;
 mod keys;
 mod playlists;
+mod song_list;
 mod sort;
 
 use std::collections::HashMap;
@@ -12,7 +13,7 @@ use std::collections::HashMap;
 pub(crate) use commands::Command;
 pub(crate) use draw::{DETAILS_HEIGHT, details, draw, queue};
 pub(crate) use keys::{KEYS, QUEUE_KEYS};
-pub(crate) use playlists::SongList;
+pub(crate) use song_list::SongList;
 
 use self::sort::GameSort;
 use super::games::Games;
