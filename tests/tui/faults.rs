@@ -109,8 +109,8 @@ fn a_file_that_fails_is_a_message_and_the_others_open() {
     let desk = Desk::new();
     let not_music = vector("games/README.md").display().to_string();
     let session = desk.open(SMALL, &[&not_music, &game("attic-golf"), "gone\x1b[2J.gba"]);
-    session.sees("in 1 game").sees("gone¿[2J.gba: No such file").sees("1 more");
-    session.press("!").sees("Messages").sees("README.md");
+    session.sees("in 1 game").sees("1 more");
+    session.press("!").sees("Messages").sees("README.md").sees("gone¿[2J.gba: No such file");
 }
 
 #[test]

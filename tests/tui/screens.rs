@@ -13,7 +13,7 @@ fn assert_screen(session: &Session, view: &str, (columns, lines): Size) {
     // The picture takes a moment to follow the keys, so the expected one is waited for.
     let stored = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(file));
     let expected = stored.iter().find_map(|it| Some(it.split_once("\n---\n")?.1.trim()));
-    let patience = Duration::from_secs(if expected.is_some() { 15 } else { 3 });
+    let patience = Duration::from_secs(if expected.is_some() { 30 } else { 5 });
     session.comes_to(patience, |screen| expected == Some(screen.trim()));
     insta::assert_snapshot!(name, session.text());
 }

@@ -15,7 +15,10 @@ impl App {
     /// Says whether there is something new to show.
     pub(super) fn tick(&mut self, passed: Duration) -> bool {
         let was_moving = self.is_moving();
+        let last_frame = self.deck.now.as_ref().map(|now| now.frame);
         self.deck.catch_up();
+        // On a busy machine a seek may be done long after its key.
+        let has_moved = self.deck.now.as_ref().map(|now| now.frame) != last_frame;
         let has_new_output = self.follow_output();
         if self.deck.take_refusal() {
             self.messages.news("Refused: the effect's priority is too low to get a voice");
@@ -30,7 +33,7 @@ impl App {
         self.meters.update(self.deck.now.as_ref(), seconds);
         self.remember_listening();
         let has_lost_message = self.messages.expire();
-        has_lost_message || has_new_output || has_released || was_moving
+        has_lost_message || has_new_output || has_released || has_moved || was_moving
     }
 
     /// Brings everything that depends on something else up to date.
