@@ -58,5 +58,5 @@ fn compare(games: u64, pool: usize, target_s: f64) -> Result<()> {
 fn main() -> Result<()> {
     find()?;
     compare(2, 400, 2.0)?;
-    compare(20, 1500, 30.0)
+    compare(20, 1500, 10.0)
 }

@@ -17,9 +17,9 @@ pub struct Effects {
     /// The game's name. It may hold any character: see [`crate::text`].
     pub name: String,
     /// The game's file, or empty.
-    pub file: PathBuf,
+    pub(crate) file: PathBuf,
     /// The CRC-32 of the game's image.
-    pub crc32: Option<u32>,
+    pub(crate) crc32: Option<u32>,
     /// The effects themselves.
     pub bank: Arc<FxBank>,
     /// The game's table, or else [`Table::identity`]. A row without a name has its effect's.
@@ -27,7 +27,7 @@ pub struct Effects {
     /// False if no table is known, so that the game numbers are only the bank's.
     pub has_table: bool,
     /// Where the numbers come from.
-    pub origin: Origin,
+    pub(crate) origin: Origin,
     /// What the driver is started with to play one of them alone.
     pub params: Params,
     bank_names: BTreeMap<BankNumber, String>,
@@ -61,7 +61,7 @@ impl Effects {
 
     /// The same effects by bank number. Each keeps the name that a row gave it.
     #[must_use]
-    pub fn without_table(mut self) -> Self {
+    pub(crate) fn without_table(mut self) -> Self {
         for (number, _) in self.bank.effects() {
             if let Some(name) = self.effect_name(number).map(str::to_owned) {
                 self.bank_names.insert(number, name);
@@ -89,7 +89,7 @@ impl Effects {
     }
 
     /// The table as CSV, followed by a line for each effect whose name no row shows.
-    pub fn to_csv(&self) -> String {
+    pub(crate) fn to_csv(&self) -> String {
         if self.origin == Origin::SwitchedOff {
             // Rows would be taken for changes to the table when the sheet comes back.
             let named = |(number, _)| (number, self.effect_name(number).unwrap_or(""));
@@ -103,7 +103,7 @@ impl Effects {
     }
 
     /// Every number that the driver plays something for: the effects, and then the speech clips.
-    pub fn bank_numbers(&self) -> impl Iterator<Item = u16> {
+    pub(crate) fn bank_numbers(&self) -> impl Iterator<Item = u16> {
         let effects = self.bank.effects().map(|(effect, _)| effect.0.into());
         let clips = self.bank.bank.speech.iter().map(|clip| clip.number + Row::FIRST_SPEECH as u16);
         effects.chain(clips)

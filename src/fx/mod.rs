@@ -14,13 +14,12 @@ mod table;
 
 pub(crate) use compare::letter;
 pub use compare::{
-    Change, Comparison, Group, Match, MatchKind, Member, RowChange, RowGroup, RowStatus, Side,
-    Status, View, compare,
+    Change, Comparison, Group, Match, MatchKind, Member, RowChange, RowStatus, Side, Status, View,
+    compare,
 };
 pub use effects::Effects;
 pub use find::{Candidate, Finding, Observed, Verdict, find};
-pub(crate) use origin::TableInForce;
-pub use origin::{Origin, Searched};
+pub(crate) use origin::{Origin, Searched, TableInForce};
 pub use table::{
     Field, FieldType, GameNumber, Row, RowPatch, Sheet, Table, TableDefinition, TableLayout,
 };

@@ -11,7 +11,7 @@ use crate::image::Address;
 /// What a [`Finding`] means for the game's numbers. It is small enough to be remembered.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Searched {
+pub(crate) enum Searched {
     /// The search is sure of this table.
     Table(Box<TableDefinition>),
     /// The game passes bank numbers to the driver.
@@ -32,8 +32,7 @@ impl From<&Finding> for Searched {
 
 /// Why effects have the numbers that they have. It displays as a phrase that says which these are.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Origin {
+pub(crate) enum Origin {
     /// The table of the built-in profile.
     BuiltIn,
     /// The table of a project.

@@ -33,7 +33,7 @@ impl Effects {
 
     /// The calls that play a row: `GAX_fx_ex` and, if the row has a volume, `GAX_set_fx_volume`.
     /// Without a `voice`, any is taken and the volume goes to all. A row that plays no effect has none.
-    pub fn calls(&self, row: &Row, voice: Option<u32>) -> Vec<Call> {
+    pub(crate) fn calls(&self, row: &Row, voice: Option<u32>) -> Vec<Call> {
         let Some(effect) = row.effect(&self.bank) else { return Vec::new() };
         let mut calls = vec![Call::FxEx {
             id: effect.0.into(),

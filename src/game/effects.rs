@@ -34,7 +34,7 @@ impl Game {
     }
 
     /// Searches the game's code for the table in front of `bank`.
-    pub fn search_table(&self, bank: &FxBank) -> Searched {
+    pub(crate) fn search_table(&self, bank: &FxBank) -> Searched {
         // The code knows nothing of a bank that was taken from another file.
         if !std::ptr::eq(bank.bank.image.bytes(), self.image.bytes()) {
             return Searched::Unsure;
@@ -44,12 +44,13 @@ impl Game {
 
     /// Where the ROM has the table for `bank`, so that rows can be written into it.
     pub(crate) fn table_layout(&self, bank: &FxBank) -> Result<TableLayout> {
-        if let Some(layout) = &self.profile.effects().layout {
-            return Ok(layout.clone());
+        let stated = self.profile.effects().for_bank(bank.address);
+        if let Some(layout) = stated.layout {
+            return Ok(layout);
         }
         let search = || self.search_table(bank);
         // Rows that are written out in a profile say nothing of the ROM, so the search is asked.
-        let searched = if self.profile.effects().states_table() {
+        let searched = if stated.rows.is_some() {
             search()
         } else {
             let TableInForce { definition, origin } = self.table_in_force(bank, search);
@@ -76,8 +77,8 @@ impl Game {
         bank: &FxBank,
         search: impl FnOnce() -> Searched,
     ) -> TableInForce {
-        let mut definition = self.profile.effects().clone().with_names_apart();
-        let relative = self.closest_relative();
+        let mut definition = self.profile.effects().for_bank(bank.address);
+        let relative = self.closest_relative(bank);
         if let Some((_, relative)) = &relative {
             definition.fill_names_from(relative);
         }
@@ -108,12 +109,12 @@ impl Game {
 
     /// The profile that a patched copy takes after: of those for other images with the game's code,
     /// the one with the most names. A table of the copy's own puts an end to that.
-    fn closest_relative(&self) -> Option<(PathBuf, TableDefinition)> {
+    fn closest_relative(&self, bank: &FxBank) -> Option<(PathBuf, TableDefinition)> {
         if self.profile.effects_file().is_some() || self.container == Container::Project {
             return None;
         }
-        let relatives = self.profile.relatives().iter().cloned();
-        let relatives = relatives.map(|(path, table)| (path, table.with_names_apart()));
+        let relatives = self.profile.relatives().iter();
+        let relatives = relatives.map(|(path, table)| (path.clone(), table.for_bank(bank.address)));
         relatives.max_by_key(|(_, it)| (it.names.len() + it.bank_names.len(), it.has_rows()))
     }
 
@@ -161,7 +162,7 @@ impl Game {
 
 impl Track {
     /// The parameters that make effects alone sound as they do during this song.
-    pub fn effect_params(&self) -> Params {
+    pub(crate) fn effect_params(&self) -> Params {
         let voices = self.params.fx_channels.unwrap_or(self.song.fx_voices);
         let mut flags = self.params.flags & Flags::HALFRATE_FX;
         if self.song.half_rate_fx {

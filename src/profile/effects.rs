@@ -36,15 +36,15 @@ pub(super) fn lay_over(under: &mut TableDefinition, mut top: TableDefinition, fo
     under.overlay(top);
 }
 
-/// Whether `file` states a table that is not `wanted`.
-pub(crate) fn has_other_table(file: &DocumentMut, wanted: &TableDefinition) -> Result<bool> {
+/// The section as `file` has it, whatever its format.
+pub(crate) fn read(file: &DocumentMut) -> Result<TableDefinition> {
     #[derive(Deserialize)]
     struct File {
         #[serde(default)]
         effects: TableDefinition,
     }
     let File { effects } = stored::from_toml(&file.to_string())?;
-    Ok(effects.states_table() && !effects.has_same_table(wanted))
+    Ok(effects)
 }
 
 /// Makes `file`, the strongest layer of `profile`, put `wanted` in force. Its comments stay.
@@ -53,9 +53,13 @@ pub(crate) fn write(
     profile: &Profile,
     wanted: &TableDefinition,
 ) -> Result<()> {
-    let in_force = profile.effects().clone().with_names_apart();
+    let mut in_force = profile.effects().clone().with_names_apart();
     upgrade(file, in_force.has_rows());
     let effects = section(file, "effects");
+    if let Some(bank) = wanted.fx_bank {
+        in_force = in_force.for_bank(bank);
+        set(effects, "fx_bank", bank.to_string().into());
+    }
     // A built-in table is not copied, so that a later correction of it still reaches the user.
     let is_inherited = profile.effects_file().is_none() && wanted.has_same_table(&in_force);
     if !is_inherited {

@@ -171,8 +171,8 @@ fn a_rom_with_one_changed_row_shows_just_that_row() {
     Game number      Status    Match
     2: bank 24 to 7  remapped  another sound
 
-    Used in B but unused in A: its bank 7
-    Used in A but unused in B: its bank 24
+    Unused in A but used in B: bank 7 of A
+    Unused in B but used in A: bank 24 of B
     By game number: 77 same, 0 changed, 1 remapped, 0 only in A, 0 only in B
     ");
 }

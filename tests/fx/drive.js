@@ -21,6 +21,7 @@ seen.withoutFirstFilter = numbers();
 document.querySelector("[value=by-sound]").click();
 type("unused in");
 seen.unusedBySound = shown().filter((line) => line.dataset.label.startsWith("unused")).length;
+type("");
 seen.fits = document.documentElement.scrollWidth <= innerWidth;
 
 // The page is taken down once it has loaded, which waits for a frame whose document is still open.

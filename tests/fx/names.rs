@@ -144,6 +144,28 @@ fn names_are_carried_to_the_matching_sounds_of_another_game() {
 }
 
 #[test]
+fn a_name_in_one_of_two_banks_stays_out_of_the_other() {
+    let desk = Desk::new();
+    let click = support::vector("../examples/comet-courier/effects/cursor.wav");
+    desk.write("two/click.wav", std::fs::read(click).unwrap());
+    desk.write("two/project.toml", "format = 1\neffects = ['a.toml', 'b.toml']");
+    desk.write("two/a.toml", "[effect.1]\nsample = 'click.wav'");
+    desk.write("two/b.toml", "[effect.1]\nsample = 'click.wav'\ntune = 9");
+    desk.gaxdeck("pack two -o two.gba").assert().success();
+    let [first, second] = ["two.gba --fx-bank 1", "two.gba --fx-bank 2"];
+    desk.import(second, "bank,name\n1,Tick");
+    assert_eq!(json!([first, second].map(|it| effect_name(&desk, it, 1))), json!([null, "Tick"]));
+    desk.write("sheet.csv", "bank,name\n1,Tock");
+    assert!(desk.failure(&format!("import {first} --table sheet.csv")).contains("--profile"));
+    let first = format!("{first} --profile first.toml");
+    desk.import(&first, "bank,name\n1,Tock");
+    assert_eq!(
+        json!([&first, second].map(|it| effect_name(&desk, it, 1))),
+        json!(["Tock", "Tick"])
+    );
+}
+
+#[test]
 fn imports_at_the_same_time_all_take_effect() {
     let desk = Desk::new();
     std::thread::scope(|scope| {

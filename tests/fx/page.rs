@@ -58,3 +58,11 @@ fn the_page_searches_filters_and_plays() {
     });
     assert_eq!(seen, wanted);
 }
+
+#[test]
+fn six_games_fit_the_window() {
+    let desk = Desk::new();
+    desk.text(&format!("compare{} -o page.html", " demo:".repeat(6)));
+    let seen = drive(&desk, "page.html");
+    assert_eq!(json!([seen["fits"], seen["plays"]]), json!([true, true]));
+}

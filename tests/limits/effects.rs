@@ -12,7 +12,7 @@ fn a_table_has_4096_rows_in_4_mib() {
     let (trial, list) = (Trial::new(), "fx list --table a.csv");
     trial.add("a.csv", csv(32, 4096)).says(list, "\n4096 ");
     // The rows, and four effects that none of them reaches.
-    trial.says("fx compare demo: demo: --table a.csv --table a.csv", "4100 same");
+    trial.says("fx compare demo: demo: --table a.csv --table a.csv --by sound", "4100 same");
     trial.add("a.csv", csv(0, 4097)).refuses(list, "limit of 4096 rows");
     trial.add("a.csv", csv(33, 1)).refuses(list, "expected a header row");
     trial.add_padded("a.csv", "", 4 * MIB + 1).refuses(list, "limit of 4 MiB");
@@ -69,4 +69,17 @@ fn an_effect_has_115_seconds_and_a_page_96_mib_of_sound() {
     let page = std::fs::read_to_string(trial.path("a.html")).unwrap();
     assert!(page.contains("<button disabled") && page.contains("10.04 s"));
     assert!(page.len() < 97 * MIB * 4 / 3 + 2 * MIB, "{}", page.len());
+}
+
+#[test]
+fn a_speech_clip_plays_for_6500_frames() {
+    let trial = Trial::new();
+    trial.add("a/project.toml", "format = 1\ndriver = '3.05A'\neffects = ['e.toml']");
+    trial.add("a/a.wav", wav(8000, &noise(0, 100)));
+    let samples = "samples = ['a.wav', { number = 2, speech = 'a.gsm' }]";
+    trial.add("a/e.toml", format!("{samples}\n[effect.1]\nsample = 'a.wav'"));
+    for frames in [6500, 20_000] {
+        trial.add("a/a.gsm", vec![0xD8; 33 * frames]).says("fx list a", "108.83 s");
+        trial.says("fx render a -b 258 -o a.wav --force", "Wrote");
+    }
 }

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use gaxdeck::fx::Table;
+use gaxdeck::fx::{Sheet, Table};
 use gaxdeck::game::{Game, OpenOptions};
 use gaxdeck::settings::Settings;
 
@@ -10,11 +10,16 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(table) = Table::from_csv(bytes) {
         Table::from_csv(table.to_csv().as_bytes()).unwrap();
     }
+    let _ = Sheet::parse(bytes);
     let path = gaxdeck_fuzz::saved("input.toml", bytes);
     let _ = Settings::open(&path).map(|settings| settings.render_options());
     let mut options = OpenOptions::default();
     options.profile = Some(path);
     if let Ok(game) = Game::open("demo:lantern-bay", &options) {
         let _ = game.effects();
+        if let Some(layout) = &game.profile().effects().layout {
+            let rows = game.profile().effects().rows.clone().unwrap_or_default();
+            let _ = layout.patch(game.image(), &rows);
+        }
     }
 });

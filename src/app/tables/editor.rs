@@ -53,7 +53,7 @@ impl TableEditor {
         // A project's table is in no profile, so all of it is new to one.
         let stored = match saved.origin {
             Origin::Project => TableDefinition::default(),
-            _ => game.profile().effects().clone().with_names_apart(),
+            _ => game.profile().effects().for_bank(bank.address),
         };
         Ok(Self {
             stored,

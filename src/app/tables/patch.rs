@@ -39,7 +39,7 @@ impl TableEditor {
             None => self.effects.table.clone(),
         };
         let patches = layout.patch(&self.image, &wanted)?;
-        if patches.is_empty() {
+        if patches.is_empty() && sheet.is_none() {
             return Err(Error::request("no row differs from the game's own table"));
         }
         let mut bytes = self.image.bytes().to_vec();

@@ -66,7 +66,7 @@ pub struct Change {
 
 impl Change {
     /// Every [`Self::label`], in the order for a summary.
-    pub const LABELS: [&str; 7] =
+    pub(crate) const LABELS: [&str; 7] =
         ["same", "changed", "moved", "unused in A", "unused in B", "only in A", "only in B"];
 
     /// The status in words, which call out a sound that only one of the games uses.
@@ -78,7 +78,7 @@ impl Change {
     }
 
     /// The kind of match and what differs, in words.
-    pub fn likeness(&self) -> String {
+    pub(crate) fn likeness(&self) -> String {
         self.kind.map(|kind| likeness(kind, &self.differs)).unwrap_or_default()
     }
 }

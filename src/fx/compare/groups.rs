@@ -45,14 +45,13 @@ impl Group {
 
 /// One game number in all the games.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct RowGroup {
+pub(crate) struct RowGroup {
     /// The number.
-    pub game: GameNumber,
+    pub(crate) game: GameNumber,
     /// The furthest that any game departs from the first. Silence counts as another sound.
-    pub status: RowStatus,
+    pub(crate) status: RowStatus,
     /// Its bank number in each game.
-    pub banks: Vec<Option<u32>>,
+    pub(crate) banks: Vec<Option<u32>>,
 }
 
 impl Comparison {
@@ -91,7 +90,7 @@ impl Comparison {
     }
 
     /// Every number that any game has a row for, in order.
-    pub fn row_groups(&self) -> Vec<RowGroup> {
+    pub(crate) fn row_groups(&self) -> Vec<RowGroup> {
         let mut statuses = BTreeMap::new();
         for change in (1..self.games.len()).flat_map(|side| self.rows(0, side)) {
             let furthest = statuses.entry(change.game).or_insert(RowStatus::Same);

@@ -16,7 +16,7 @@ use std::fmt;
 use serde::Serialize;
 
 pub use self::changes::{Change, Side, Status};
-pub use self::groups::{Group, RowGroup};
+pub use self::groups::Group;
 pub use self::rows::{RowChange, RowStatus};
 use self::sounds::Sounds;
 use super::{Effects, GameNumber, Row};
@@ -129,7 +129,7 @@ impl Comparison {
     }
 
     /// The view that tells the most: by number for versions of one game, and else by sound.
-    pub fn usual_view(&self) -> View {
+    pub(crate) fn usual_view(&self) -> View {
         let is_one_game = (1..self.games.len()).all(|side| self.sounds.share_numbering(0, side));
         if is_one_game { View::Number } else { View::Sound }
     }
@@ -161,7 +161,7 @@ impl Comparison {
     }
 
     /// The row that plays a member as its game does. An unused effect gets one without settings.
-    pub fn row(&self, member: &Member) -> Row {
+    pub(crate) fn row(&self, member: &Member) -> Row {
         match member.game.and_then(|game| self.games[member.side].table.row(game)) {
             Some(row) => row.clone(),
             None => Row { name: member.name.clone(), ..Row::new(GameNumber(0), Some(member.bank)) },

@@ -28,7 +28,7 @@ pub enum RowStatus {
 
 impl RowStatus {
     /// Every status, in the order for a summary.
-    pub const ALL: [Self; 5] =
+    pub(crate) const ALL: [Self; 5] =
         [Self::Same, Self::Changed, Self::Remapped, Self::OnlyA, Self::OnlyB];
 }
 
@@ -64,7 +64,7 @@ pub struct RowChange {
 
 impl RowChange {
     /// The kind of match and what differs, in words.
-    pub fn likeness(&self) -> String {
+    pub(crate) fn likeness(&self) -> String {
         match self.kind {
             Some(kind) => likeness(kind, &self.differs),
             None if self.status == RowStatus::Remapped => "another sound".into(),

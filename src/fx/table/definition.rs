@@ -8,13 +8,15 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{GameNumber, Row, Table, TableLayout};
 use crate::error::{Error, Result};
 use crate::gax::BankNumber;
-use crate::image::Image;
+use crate::image::{Address, Image};
 
 /// A table as it is written down: a layout to read from the ROM, explicit rows, or both.
 #[derive(Debug, Clone, PartialEq, Eq, Default, Serialize, Deserialize)]
 #[serde(try_from = "Written", into = "Written")]
 #[non_exhaustive]
 pub struct TableDefinition {
+    /// The one effect bank that it is for, in a game with several. Without one it is for any.
+    pub fx_bank: Option<Address>,
     /// Where the ROM has the table.
     pub layout: Option<TableLayout>,
     /// Explicit rows. They replace the layout's rows of the same numbers.
@@ -52,6 +54,14 @@ impl TableDefinition {
     pub(crate) fn has_same_table(&self, other: &Self) -> bool {
         let rows = |it: &Self| it.clone().with_names_apart().rows;
         self.layout == other.layout && rows(self) == rows(other)
+    }
+
+    /// What it says about the bank at this address, with all names apart from the rows.
+    pub(crate) fn for_bank(&self, bank: Address) -> Self {
+        if self.fx_bank.is_some_and(|own| own != bank) {
+            return Self::default();
+        }
+        self.clone().with_names_apart()
     }
 
     /// The same, with the names that were written in rows moved to [`Self::names`].
@@ -99,6 +109,9 @@ impl TableDefinition {
     /// Lays a stronger profile's definition over this one. Another table has other rows, so it
     /// brings its own names for them. Effects keep theirs.
     pub(crate) fn overlay(&mut self, top: Self) {
+        if let Some(bank) = top.fx_bank {
+            *self = Self { fx_bank: Some(bank), ..self.for_bank(bank) };
+        }
         if top.states_table() {
             self.layout = top.layout;
             self.rows = top.rows;
@@ -137,6 +150,8 @@ impl From<Table> for TableDefinition {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fx_bank: Option<Address>,
     #[serde(skip_serializing_if = "Option::is_none")]
     layout: Option<TableLayout>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -219,7 +234,7 @@ impl TryFrom<Written> for TableDefinition {
             bank_names.insert(BankNumber(number.try_into().map_err(too_high)?), name);
         }
         let names = by_number("game", written.names)?;
-        Ok(Self { layout: written.layout, rows, names, bank_names })
+        Ok(Self { fx_bank: written.fx_bank, layout: written.layout, rows, names, bank_names })
     }
 }
 
@@ -246,6 +261,7 @@ impl From<TableDefinition> for Written {
         };
         let bank_name = |(BankNumber(number), name)| (GameNumber(number.into()).into(), name);
         Self {
+            fx_bank: definition.fx_bank,
             bank_names: definition.bank_names.into_iter().map(bank_name).collect(),
             layout: definition.layout,
             rows: definition.rows.map(|table| table.rows().iter().map(row).collect()),

@@ -102,13 +102,13 @@ impl Row {
     }
 
     /// The speech clip that the row plays, if `fx` has it.
-    pub fn speech(&self, fx: &FxBank) -> Option<SpeechClip> {
+    pub(crate) fn speech(&self, fx: &FxBank) -> Option<SpeechClip> {
         let number = self.bank?.checked_sub(Self::FIRST_SPEECH)?;
         fx.bank.speech.iter().copied().find(|clip| u32::from(clip.number) == number)
     }
 
     /// Whether it plays an effect or a speech clip of `fx`.
-    pub fn sounds(&self, fx: &FxBank) -> bool {
+    pub(crate) fn sounds(&self, fx: &FxBank) -> bool {
         self.effect(fx).is_some() || self.speech(fx).is_some()
     }
 

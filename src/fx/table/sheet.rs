@@ -28,7 +28,7 @@ pub struct Sheet {
     /// The lines that have a game number.
     pub rows: Table,
     /// Whether those lines have a bank column. Without one they only name or adjust rows.
-    pub has_banks: bool,
+    pub(crate) has_banks: bool,
     /// The names from lines that have a bank number and no game number.
     pub bank_names: BTreeMap<BankNumber, String>,
     /// What was written and will have no effect.
@@ -91,7 +91,7 @@ impl Sheet {
     }
 
     /// Whether its rows make a table by themselves.
-    pub fn has_table(&self) -> bool {
+    pub(crate) fn has_table(&self) -> bool {
         self.has_banks && !self.rows.rows().is_empty()
     }
 

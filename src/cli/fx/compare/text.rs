@@ -71,7 +71,9 @@ fn print_rows(comparison: &Comparison) -> Result<()> {
         banks.dedup();
         if !banks.is_empty() {
             let banks = joined(banks);
-            print::line(format_args!("Used in {user:?} but unused in {side:?}: its bank {banks}"))?;
+            print::line(format_args!(
+                "Unused in {side:?} but used in {user:?}: bank {banks} of {side:?}"
+            ))?;
         }
     }
     print_row_counts(rows.iter().map(|row| row.status))
