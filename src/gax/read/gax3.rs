@@ -44,10 +44,9 @@ pub(in crate::gax) fn song_header(image: &Image, address: Address) -> Option<Rec
     }
     // The fields fit just as well in an image that lies at the wrong offset, so the pointers must
     // be seen to lead somewhere. The converter puts the lists just before the header.
-    let follows_its_lists =
-        || used.iter().any(|&list| list + 4 * u32::from(shape.orders) == address);
+    let lists_end = used.iter().max().map(|&last| last + 4 * u32::from(shape.orders));
     let has_bank = || tables(image, header).is_some_and(|it| has_silent_block(image, it));
-    let is_sure = channels > 0 && (follows_its_lists() || has_bank());
+    let is_sure = channels > 0 && (lists_end == Some(address) || has_bank());
     if is_sure { misfits.recognise(&bytes) } else { None }
 }
 
