@@ -114,6 +114,7 @@ impl Block {
     pub(super) fn set_params(&mut self, params: &Params) {
         // The largest number asks for the default, so a greater one must not be cut down to it.
         let half = |value: u32| value.min(DEFAULT - 1);
+        let unknown_flags = self.get(Field::Flags).unwrap_or(0) & !u32::from(Flags::all().bits());
         let given = [
             (Field::MixingRate, params.mixing_rate.map(half)),
             (Field::FxMixingRate, params.fx_mixing_rate.map(half)),
@@ -121,7 +122,7 @@ impl Block {
             (Field::Volume, params.volume.map(half)),
             (Field::FilterDepth, params.filter_depth.map(|depth| depth.min(0xFF))),
             (Field::SpeedAdjust, params.speed_adjust.map(|frames| frames as u32)),
-            (Field::Flags, Some(params.flags.bits().into())),
+            (Field::Flags, Some(unknown_flags | u32::from(params.flags.bits()))),
         ];
         for (field, value) in given {
             if let Some(value) = value {

@@ -11,6 +11,8 @@ use crate::image::{Address, Image};
 
 /// A rip's start-up takes some ten thousand steps, and a whole game's may clear all memory.
 const MAX_STEPS: u32 = 2_000_000;
+/// Waiting takes few steps. This is ten seconds.
+const MAX_FRAMES: u64 = 600;
 
 /// How a GSF starts its driver.
 #[derive(Debug, Clone)]
@@ -51,8 +53,13 @@ impl Boot {
             if let Some((boot, _)) = started.take_if(is_settled) {
                 return Ok(boot);
             }
+            if machine.frames() > MAX_FRAMES {
+                break;
+            }
         }
-        Err(Error::limit(format!("it has not started GAX after {MAX_STEPS} instructions")))
+        Err(Error::limit(format!(
+            "it has not started GAX within {MAX_STEPS} instructions and {MAX_FRAMES} frames"
+        )))
     }
 
     /// A machine that is about to run `GAX2_init`.

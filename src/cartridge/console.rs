@@ -59,7 +59,7 @@ impl Started {
 
     fn call(&mut self, routine: Routine, arguments: &[u32]) -> Result<u32> {
         if matches!(self.caller, Caller::UnknownProgram) {
-            self.entry_points.need(Routine::Play)?;
+            return Err(Error::unsupported("the GAX_play that this GSF calls was not found"));
         }
         host::call(&mut self.machine, &self.entry_points, routine, arguments)
     }

@@ -14,8 +14,8 @@ pub(super) const MAX_FRAMES_PER_CALL: u64 = 4;
 /// The internal RAM below the stacks.
 pub(super) const INTERNAL: Range<u32> = INTERNAL_RAM..INTERNAL_RAM + 0x7A00;
 pub(super) const EXTERNAL: Range<u32> = EXTERNAL_RAM..EXTERNAL_RAM + EXTERNAL_RAM_LEN as u32;
-/// The room left after each of the driver's variables, whose sizes are not known.
-const VARIABLE_LEN: u32 = 0x40;
+/// The room left on both sides of each known variable of the driver, where it has a few more.
+const MARGIN: u32 = 0x100;
 /// The longest complaint that is read. The driver's have about 100 characters.
 const MAX_COMPLAINT_LEN: usize = 200;
 
@@ -26,8 +26,8 @@ impl Linked {
         if image.base().0 == ram.start {
             start += (image.bytes().len() as u32).next_multiple_of(4);
         }
-        let mut ends: Vec<u32> = self.variables.iter().map(|variable| variable & !3).collect();
-        ends.retain(|end| ram.contains(end));
+        let inside = self.variables.iter().filter(|&variable| ram.contains(variable));
+        let mut ends: Vec<u32> = inside.map(|variable| (variable & !3) - MARGIN).collect();
         ends.push(ram.end);
         ends.sort_unstable();
         let mut longest = ram.start..ram.start;
@@ -35,7 +35,7 @@ impl Linked {
             if (start..end).len() > longest.len() {
                 longest = start..end;
             }
-            start = start.max(end + VARIABLE_LEN);
+            start = start.max(end + 2 * MARGIN);
         }
         longest
     }

@@ -20,6 +20,9 @@ const MAX_COPIES: usize = 16;
 pub(crate) const FX_LIMIT: u32 = 0x7FFF_FFFF;
 pub(crate) const FX_EX_LIMIT: u32 = 0x0FFF_FFFF;
 
+/// How both calls that set a volume begin in GAX 2. The one for effects comes second.
+const SETS_VOLUME: &[u8] = b"\x10\xB5\x02\x1C\x0C\x1C\xFF\x2C\x00\xD9\xFF\x24";
+
 /// One copy of the driver, as it is linked into a game.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Linked {
@@ -122,13 +125,14 @@ fn by_texts_and_magic(image: &Image, functions: &[Function], found: &mut EntryPo
             found.suggest(routine, first(functions, |function| function.says(image, text)));
         }
     }
+    let holds_magic = |function: &Function| {
+        function.own_literals.iter().any(|&literal| generation_of(literal).is_some())
+    };
     let stores_magic = |function: &Function| {
-        function.stores.iter().any(|store| store.value.known().and_then(generation_of).is_some())
+        let mut stored = function.stores.iter().filter_map(|store| store.value.known());
+        holds_magic(function) && stored.any(|word| generation_of(word).is_some())
     };
-    let tests_magic = |function: &Function| {
-        function.literals.iter().any(|&literal| generation_of(literal).is_some())
-            && !stores_magic(function)
-    };
+    let tests_magic = |function: &Function| holds_magic(function) && !stores_magic(function);
     found.suggest(Routine::Init, first(functions, stores_magic));
     found.suggest(Routine::Irq, first(functions, tests_magic));
     // Its helpers complain in its name too.
@@ -152,14 +156,24 @@ fn by_order(image: &Image, functions: &[Function], found: &mut EntryPoints) {
     let Some(irq) = at(found.get(Routine::Irq)) else { return };
     let later = &functions[functions.partition_point(|function| function.entry <= irq.entry)..];
     let uses_variable = |function: &Function| {
-        function.literals.iter().any(|&literal| is_ram(literal) && irq.literals.contains(&literal))
+        function
+            .own_literals
+            .iter()
+            .any(|&literal| is_ram(literal) && irq.own_literals.contains(&literal))
     };
     // Between the two there are at most the calls that pause and resume, which call nothing.
     let play = first(later, |function| uses_variable(function) && !function.calls.is_empty());
     found.suggest(Routine::Play, play);
+    let music_volume = found.get(Routine::MusicVolume);
+    let sets_other_volume = |function: &Function| {
+        let entry = function.entry.address();
+        music_volume.is_some_and(|music| entry > music)
+            && image.tail(entry).starts_with(SETS_VOLUME)
+    };
+    found.suggest(Routine::FxVolume, first(later, sets_other_volume));
     for (routine, limit) in [(Routine::Fx, FX_LIMIT), (Routine::FxEx, FX_EX_LIMIT)] {
         let fits =
-            |function: &Function| uses_variable(function) && function.literals.contains(&limit);
+            |function: &Function| uses_variable(function) && function.own_literals.contains(&limit);
         found.suggest(routine, first(later, fits));
     }
 }
@@ -167,7 +181,7 @@ fn by_order(image: &Image, functions: &[Function], found: &mut EntryPoints) {
 fn describe(image: &Image, entry_points: EntryPoints) -> Linked {
     let entries = Routine::ESSENTIAL.into_iter().filter_map(|routine| entry_points.get(routine));
     let functions = entries.filter_map(|entry| Function::read(image, Place::thumb(entry)));
-    let literals: Vec<u32> = functions.flat_map(|function| function.literals).collect();
+    let literals: Vec<u32> = functions.flat_map(|function| function.own_literals).collect();
     let (own, variables): (Vec<u32>, Vec<u32>) =
         literals.iter().partition(|&&literal| image.contains(Address(literal)));
     Linked {

@@ -13,9 +13,12 @@ pub(crate) mod locate;
 mod machine;
 mod memory;
 pub(crate) mod probe;
+pub(crate) mod rip;
 mod sound;
 pub(crate) mod spans;
 mod starts;
+mod stub;
+pub(crate) mod verify;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -169,17 +172,14 @@ impl Cartridge {
     /// # Errors
     /// If there is no driver to run, or it refuses the setup, hangs or crashes.
     pub fn start(&self, setup: &Setup) -> Result<Console> {
-        let started = match &self.0.boot {
-            Some(boot) => self.start_gsf(boot, setup)?,
-            None => {
-                let linked = self.linked(setup)?;
-                let ram = linked.free_ram(self.image(), host::EXTERNAL);
-                let mut block = self.block_for(linked, setup)?;
-                block.lend(ram.clone());
-                self.start_rom(self.machine(), linked, block, ram.start)?
-            }
-        };
-        Console::new(self, setup, started)
+        if let Some(boot) = &self.0.boot {
+            return self.start_gsf(boot, setup);
+        }
+        let linked = self.linked(setup)?;
+        let ram = linked.free_ram(self.image(), host::EXTERNAL);
+        let mut block = self.block_for(linked, setup)?;
+        block.lend(ram.clone());
+        Console::new(self, setup, self.start_rom(self.machine(), linked, block, ram.start)?)
     }
 
     /// The first `frames` of a cue: its effects' stream if they have one, and else the only one.
@@ -217,18 +217,22 @@ impl Cartridge {
     }
 
     /// The GSF's code runs as in any player, but the driver finds `setup` in its block.
-    fn start_gsf(&self, boot: &Boot, setup: &Setup) -> Result<Started> {
+    fn start_gsf(&self, boot: &Boot, setup: &Setup) -> Result<Console> {
         let mut machine = boot.replay(self.image(), &self.0.overlay)?;
         let mut block = boot.block;
         self.fill(&mut block, setup)?;
         let block_address = boot.block_address.0;
         machine.bus.write_bytes(block_address, block.own_bytes());
         let entry_points = self.linked(setup).map(|it| it.entry_points.clone()).unwrap_or_default();
-        let caller = match entry_points.get(Routine::Play) {
-            Some(play) => Caller::Program { play },
-            None => Caller::UnknownProgram,
+        let caller = Caller::UnknownProgram;
+        let started = Started { machine, entry_points, caller, block, block_address };
+        let Some(play) = started.entry_points.get(Routine::Play) else {
+            return Console::new(self, setup, started);
         };
-        Ok(Started { machine, entry_points, caller, block, block_address })
+        // The program may use another copy of the driver than the one that was found.
+        let watched = Started { caller: Caller::Program { play }, ..started.clone() };
+        Console::new(self, setup, watched)
+            .or_else(|error| Console::new(self, setup, started).map_err(|_| error))
     }
 
     /// The block for `setup`, still without work memory.

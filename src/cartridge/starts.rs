@@ -1,16 +1,16 @@
 //! The places where a game's code starts the driver, and what it is sure to pass there.
 
-use std::collections::HashSet;
-
 use super::block::{Block, Field, StartUp};
-use super::code::{Place, Protocol, Visit, callers_of, entries_before};
+use super::code::{
+    Place, Protocol, Visit, called_entry, callers_of, entries_before, veneer_before,
+};
 use super::entry_points::{EntryPoints, Routine};
 use crate::image::{Address, Image};
 
 /// The most calls of one function that are read. The game with the most has 13.
 const MAX_SITES: usize = 64;
 /// The most functions that only hand a block on to `GAX2_init`.
-const MAX_WRAPPERS: usize = 4;
+const MAX_WRAPPERS: usize = 8;
 /// How far the driver's other functions lie before `GAX2_new`, and after `GAX2_init`.
 const LIBRARY_BEFORE: u32 = 0x400;
 const LIBRARY_AFTER: u32 = 0x1000;
@@ -66,26 +66,30 @@ impl Starts {
         };
         let mut starts = Vec::new();
         let mut callees = vec![protocol.takes];
-        let mut read = HashSet::new();
         while let Some(callee) = callees.pop() {
             for (index, site) in callers_of(image, callee).enumerate() {
                 if index == MAX_SITES {
                     return Self::default();
                 }
-                let Some((entry, visits)) = function_around(&protocol, site) else {
+                let wrapper = if let Some(veneer) = veneer_before(image, site, callee) {
+                    veneer
+                } else if let Some((entry, visits)) = function_around(&protocol, site) {
+                    if !visits.iter().all(|visit| visit.is_callers_block) {
+                        starts.extend(visits.iter().map(|visit| start_of(visit, &fields)));
+                        continue;
+                    }
+                    called_entry(image, entry)
+                } else {
                     // It may pass anything.
                     starts.push(Start::default());
                     continue;
                 };
-                let is_wrapper = visits.iter().all(|visit| visit.is_callers_block);
-                if is_wrapper && protocol.wrappers.contains(&entry) {
-                    continue;
+                if protocol.wrappers.len() == MAX_WRAPPERS {
+                    return Self::default();
                 }
-                if is_wrapper && protocol.wrappers.len() < MAX_WRAPPERS {
-                    protocol.wrappers.push(entry);
-                    callees.push(entry);
-                } else if read.insert(entry) {
-                    starts.extend(visits.iter().map(|visit| start_of(visit, &fields)));
+                if !protocol.wrappers.contains(&wrapper) {
+                    protocol.wrappers.push(wrapper);
+                    callees.push(wrapper);
                 }
             }
         }

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use unarm::Cond;
 
+use super::MAX_VENEER_STEPS;
 use super::function::{Function, Place};
 use super::state::{LR, SP, State};
 use super::step::{Flow, Step, decode};
@@ -15,11 +16,9 @@ use super::value::{Term, TermId, Value, is_ram, is_rom};
 use crate::image::{Address, Image};
 
 const MAX_STEPS: usize = 40_000;
-const MAX_DEPTH: usize = 3;
+const MAX_DEPTH: usize = 4;
 /// How far into an object the block may lie, for a pointer to the object to lead to it.
 const MAX_OBJECT_LEN: u32 = 0x1000;
-/// The most instructions in a function that only jumps on.
-const MAX_VENEER_STEPS: usize = 4;
 /// How far from a `switch` its cases lie.
 const MAX_CASE_DISTANCE: u32 = 0x4000;
 
@@ -63,7 +62,7 @@ struct Meeting {
 struct Reader<'a> {
     protocol: &'a Protocol<'a>,
     function: Function,
-    /// The calls and the literals that were come upon.
+    /// The calls and branches that were come upon.
     touched: HashSet<Address>,
     visits: Vec<Visit>,
     /// Whether a path went where it could not be followed, after the block had been filled.
@@ -267,11 +266,17 @@ impl Reader<'_> {
         // Reading it is much less work than following it here.
         self.function.steps += function.steps / 16;
         let mut callees = function.calls.iter().filter_map(|call| call.target.known());
+        let is_protocol = |place: u32| place == fills.0 || place == takes.0;
+        // ARM code cannot call the library's Thumb code directly.
+        let is_veneer_to_protocol = |place: u32| {
+            let target = || Function::read(image, Place(place))?.veneer_target();
+            !callee.is_thumb() && target().is_some_and(|target| is_protocol(target.0))
+        };
         let holds_block =
             |block| function.literals.iter().any(|&literal| leads_to(literal.into(), block));
         function.steps <= MAX_VENEER_STEPS
             || wrappers.contains(&callee)
-            || callees.any(|callee| callee == fills.0 || callee == takes.0)
+            || callees.any(|inner| is_protocol(inner) || is_veneer_to_protocol(inner))
             || path.block.is_some_and(holds_block)
     }
 

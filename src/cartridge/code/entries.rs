@@ -21,7 +21,7 @@ const MAX_ROUNDS: usize = 4;
 /// The longest function that is taken for one that only looks something up.
 const MAX_ACCESSOR_STEPS: usize = 80;
 /// Instructions that a compiler may schedule ahead of a prologue.
-const MAX_LEAD_IN: usize = 6;
+pub(super) const MAX_LEAD_IN: usize = 6;
 
 pub(super) struct Reader<'a> {
     image: &'a Image,

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::value::{Terms, Value};
+use super::MAX_VENEER_STEPS;
+use super::value::{TermId, Terms, Value};
 use super::walk;
 use crate::image::{Address, Image};
 
@@ -41,8 +42,11 @@ pub(crate) struct Function {
     pub(crate) calls: Vec<Call>,
     /// Only of the driver's magic word, and of values that could be, or come from, a table.
     pub(crate) stores: Vec<Store>,
-    /// The words that it loads from its literal pool.
+    /// The words that it loads from literal pools, with those of the functions that it was
+    /// followed into.
     pub(crate) literals: Vec<u32>,
+    /// Those from its own pool.
+    pub(crate) own_literals: Vec<u32>,
     /// What it leaves in r0.
     pub(crate) result: Option<Value>,
     /// The instructions that were followed.
@@ -87,6 +91,7 @@ impl Function {
             calls: Vec::new(),
             stores: Vec::new(),
             literals: Vec::new(),
+            own_literals: Vec::new(),
             result: None,
             steps: 0,
         }
@@ -97,9 +102,19 @@ impl Function {
         walk::read(image, entry, &HashSet::new()).ok()
     }
 
+    /// Where it leads, if it only jumps on.
+    pub(super) fn veneer_target(&self) -> Option<Place> {
+        let [call] = self.calls.as_slice() else { return None };
+        let is_untouched =
+            |(index, value): (usize, &Value)| value.term() == Some(TermId::entry(index));
+        let passes_all = call.arguments.iter().enumerate().take(3).all(is_untouched);
+        (call.is_tail && self.steps <= MAX_VENEER_STEPS && passes_all)
+            .then_some(Place(call.target.known()?))
+    }
+
     /// Whether its literal pool points at something that starts with `text`.
     pub(crate) fn says(&self, image: &Image, text: &[u8]) -> bool {
-        self.literals.iter().any(|&literal| image.tail(Address(literal)).starts_with(text))
+        self.own_literals.iter().any(|&literal| image.tail(Address(literal)).starts_with(text))
     }
 }
 

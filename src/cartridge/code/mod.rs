@@ -15,7 +15,7 @@ pub(super) use certain::{Protocol, Visit};
 pub(crate) use entries::MAX_INSTRUCTIONS;
 pub(super) use entries::thumb_functions_in;
 pub(crate) use function::{Call, Function, Place};
-pub(super) use sites::{callers_of, entries_before};
+pub(super) use sites::{called_entry, callers_of, entries_before, veneer_before};
 pub(crate) use value::{Fact, Part, Term, TermId, Value, Width, is_ram, is_rom};
 
 use super::Spans;
@@ -75,7 +75,7 @@ impl<'a> Program<'a> {
         }
         let mut program = Self { image, is_complete, functions, callers, stores };
         let mut callers = HashMap::<_, Vec<_>>::new();
-        for function in program.functions().filter(|function| program.veneer(function).is_none()) {
+        for function in program.functions().filter(|function| function.veneer_target().is_none()) {
             for (index, call) in function.calls.iter().enumerate().filter(|(_, call)| call.is_own) {
                 if let Some(callee) = program.callee(function, call) {
                     callers.entry(callee).or_default().push((function.entry, index));
@@ -102,21 +102,11 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// Where a function that only jumps on leads.
-    fn veneer(&self, function: &Function) -> Option<Place> {
-        let [call] = function.calls.as_slice() else { return None };
-        let is_untouched =
-            |(index, value): (usize, &Value)| value.term() == Some(TermId::entry(index));
-        let passes_all = call.arguments.iter().enumerate().take(3).all(is_untouched);
-        (call.is_tail && function.steps <= MAX_VENEER_STEPS && passes_all)
-            .then_some(Place(call.target.known()?))
-    }
-
     /// The function that a call ends up in, past veneers and pointers with only one value.
     pub(crate) fn callee(&self, caller: &Function, call: &Call) -> Option<Place> {
         let only = || <[u32; 1]>::try_from(self.pointers(caller, call.target)).ok().map(|[at]| at);
         let first = Place(call.target.known().or_else(only)?);
-        let onward = |place: &Place| self.veneer(self.function(*place)?);
+        let onward = |place: &Place| self.function(*place)?.veneer_target();
         std::iter::successors(Some(first), onward).take(MAX_TRACE_DEPTH).last()
     }
 

@@ -2,8 +2,8 @@
 
 use memchr::memmem;
 
-use super::entries::prologues;
-use super::function::Place;
+use super::entries::{MAX_LEAD_IN, prologues};
+use super::function::{Function, Place};
 use crate::image::{Address, Image};
 
 /// A Thumb call reaches this many blocks either way. Its first half names the block.
@@ -63,10 +63,22 @@ pub(crate) fn entries_before(image: &Image, site: Address) -> Vec<Place> {
     let mut entries = prologues(image, end.saturating_sub(MAX_FUNCTION_LEN)..end);
     entries.sort_unstable_by(|a, b| b.cmp(a));
     entries.truncate(MAX_PROLOGUES);
-    // A linker's veneer has no prologue, and ends in its target's address or a branch there.
-    for distance in [4, 8, 12] {
-        let start = site.0.wrapping_sub(distance);
-        entries.extend([Place(start | 1), Place(start & !3)]);
-    }
     entries
+}
+
+/// The linker's veneer that `site` is the end of, as the address of `callee` or a branch there.
+pub(crate) fn veneer_before(image: &Image, site: Address, callee: Place) -> Option<Place> {
+    let starts = [4, 8, 12].map(|distance| site.0.wrapping_sub(distance));
+    let is_veneer = |&entry: &Place| {
+        let target = Function::read(image, entry).and_then(|function| function.veneer_target());
+        target == Some(callee) && callers_of(image, entry).next().is_some()
+    };
+    starts.into_iter().flat_map(|start| [Place(start | 1), Place(start & !3)]).find(is_veneer)
+}
+
+/// Where a function is called, given that `entry` may lie a little early, in the pool before it.
+pub(crate) fn called_entry(image: &Image, entry: Place) -> Place {
+    let lead_in = if entry.is_thumb() { MAX_LEAD_IN as u32 } else { 0 };
+    let mut starts = (0..=lead_in).map(|instructions| entry.after(2 * instructions));
+    starts.find(|&start| callers_of(image, start).next().is_some()).unwrap_or(entry)
 }

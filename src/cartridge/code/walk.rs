@@ -160,7 +160,13 @@ impl<'a> Walk<'a> {
     /// Runs one instruction, and says whether the path goes on with the next.
     fn execute(&mut self, ins: &Ins, place: Place, len: u32, state: &mut State) -> bool {
         self.function.steps += 1;
-        match (Step { image: self.image, function: self.function, state, place }).run(ins) {
+        let known_literals = self.function.literals.len();
+        let flow = Step { image: self.image, function: self.function, state, place }.run(ins);
+        if self.depth == 0 {
+            let Function { literals, own_literals, .. } = self.function;
+            own_literals.extend_from_slice(&literals[known_literals..]);
+        }
+        match flow {
             Flow::Next => return true,
             Flow::Call(target) if self.image.contains(target.address()) => {
                 // Thumb has no call through a register, so compilers call a lone `bx`.

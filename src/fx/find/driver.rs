@@ -104,7 +104,7 @@ impl Driver {
             let is_it = |function: &&Function| {
                 let ahead = Place(function.entry.0.saturating_add(FX_SPAN));
                 let mut next = self.known.range(function.entry..ahead).map(|(_, next)| *next);
-                function.literals.contains(&literal)
+                function.own_literals.contains(&literal)
                     && self.shares_variable(function)
                     && (entry_point == EntryPoint::FxEx
                         || next.any(|next| next == EntryPoint::FxEx))
