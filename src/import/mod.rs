@@ -44,9 +44,19 @@ pub struct Imported {
 
 /// Converts the bytes of a module's file. `name` is the title of a module that has none.
 pub fn import(bytes: &[u8], name: &str, target: &Target) -> Result<Imported> {
+    import_from(bytes, 0, name, target)
+}
+
+/// As [`import`], for a module with several songs: the one that starts at `first_order`, from 0.
+pub fn import_from(
+    bytes: &[u8],
+    first_order: usize,
+    name: &str,
+    target: &Target,
+) -> Result<Imported> {
     let module = module::read(bytes)?;
     let mut losses = Losses::default();
-    let played = play::perform(&module, &mut losses)?;
+    let played = play::perform(&module, first_order, &mut losses)?;
     if played.notes.is_empty() {
         return Err(Error::unsupported("the module plays no sample"));
     }

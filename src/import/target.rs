@@ -3,20 +3,24 @@
 use crate::engine::Params;
 use crate::error::{Error, Result};
 use crate::gax::write::Settings;
-use crate::gax::{Driver, Layout, MixRate, Song};
+use crate::gax::{Driver, Generation, Layout, MixRate, Song};
 use crate::project::{Demand, Project, Rom};
 
 /// A row may need one channel for its speed and another to end its pattern.
 const MIN_CHANNELS: usize = 2;
 
+/// Notes that ring on could fill all 32, but the console mixes each channel in software.
+const USUAL_CHANNELS: usize = 16;
+
 /// The driver, the mixing rate and the most channels for a song.
 ///
-/// The default is GAX 3.05 at 15769 Hz, with as many channels as the module needs.
+/// The default is GAX 3.05 at 15769 Hz, with the channels that the module needs: up to 16, or
+/// more if it has as many itself.
 #[derive(Debug, Clone)]
 pub struct Target {
     pub(super) driver: Driver,
     pub(super) settings: Settings,
-    pub(super) channels: usize,
+    channels: Option<usize>,
     /// What the game overrides.
     pub(super) params: Params,
     pub(super) is_for_a_game: bool,
@@ -27,7 +31,7 @@ impl Default for Target {
         Self {
             driver: Layout::Gax304.usual_driver(),
             settings: Settings::default(),
-            channels: Song::MAX_CHANNELS,
+            channels: None,
             params: Params::default(),
             is_for_a_game: false,
         }
@@ -78,9 +82,12 @@ impl Target {
         // The delay line is shared with the jingles, which may have reverb though this song has none.
         if demand.jingle_channels == 0 {
             demand.reverb_ms = 0;
+        } else if song.driver.generation() == Generation::Gax2 {
+            let jingles = songs.iter().filter(|it| song.jingles.contains(&it.song.address));
+            demand.reverb_ms = jingles.map(|it| it.song.reverb.memory_ms).max().unwrap_or(0);
         }
         settings.reverb.jingle_memory_ms = demand.reverb_ms;
-        let budget = rom.greatest_demand(song.driver.generation()).unwrap_or(demand).bytes();
+        let budget = rom.memory_budget(model);
         let most = demands.iter().map(|it| it.channels).max().unwrap_or(0);
         let fitting = (1..=most).rfind(|&channels| Demand { channels, ..demand }.bytes() <= budget);
         let channels = fitting.ok_or_else(|| {
@@ -90,7 +97,7 @@ impl Target {
         Ok(Self {
             driver: song.driver.clone(),
             settings,
-            channels: (channels as usize).max(MIN_CHANNELS),
+            channels: Some((channels as usize).max(MIN_CHANNELS)),
             params: model.params.clone(),
             is_for_a_game: true,
         })
@@ -103,7 +110,12 @@ impl Target {
 
     /// Uses at most `count` channels, which is taken to be from 2 to 32.
     pub fn set_channels(&mut self, count: usize) {
-        self.channels = count.clamp(MIN_CHANNELS, Song::MAX_CHANNELS);
+        self.channels = Some(count.clamp(MIN_CHANNELS, Song::MAX_CHANNELS));
+    }
+
+    /// The most channels for a module that plays notes in `used` of its own.
+    pub(super) fn channels(&self, used: usize) -> usize {
+        self.channels.unwrap_or((used + 1).clamp(USUAL_CHANNELS, Song::MAX_CHANNELS))
     }
 
     pub(super) fn mix_rate(&self) -> MixRate {

@@ -3,6 +3,11 @@
 use crate::build::{ROM, SONGS, album, poke, words};
 use crate::trial::{MIB, Trial, each, noise, wav};
 
+#[path = "../import/modules.rs"]
+mod modules;
+
+use modules::{Format, Tune};
+
 const PACK: &str = "pack . -fo out.gba";
 const NOTE: &str = "[pattern a]\n0 | C-4 01 |";
 
@@ -124,4 +129,22 @@ fn unpacking_writes_256_mib_of_songs() {
         image.extend(&header);
     }
     Trial::new().add("a.gba", image).refuses("unpack a.gba -o out", "limit of 256 MiB");
+}
+
+#[test]
+fn a_module_has_64_mib_and_plays_30_minutes_and_4_million_ticks_of_notes() {
+    const IMPORT: &str = "import a.xm -fo out --channels 32";
+    // Each order lasts 7.68 seconds at the usual tempo.
+    let module = |orders: usize, tempo: u8| {
+        let row = |row: usize| format!("{row} {}\n", "| C-4 1 ".repeat(32));
+        let pattern: String = (0..64).step_by(4).map(row).collect();
+        let tune =
+            Tune { channels: 32, rows: 64, tempo, orders: vec![0; orders], ..Tune::of(&pattern) };
+        Tune { speed: if tempo == 125 { 6 } else { 12 }, ..tune }.file(Format::Xm)
+    };
+    let trial = Trial::new();
+    trial.add("a.xm", module(200, 125)).says(IMPORT, "Wrote ");
+    trial.add("a.xm", module(235, 125)).refuses(IMPORT, "limit of 30 minutes");
+    trial.add("a.xm", module(170, 255)).refuses(IMPORT, "limit of 4000000 ticks");
+    trial.add_padded("a.xm", module(1, 125), 64 * MIB + 1).refuses(IMPORT, "limit of 64 MiB");
 }

@@ -80,7 +80,8 @@ fn a_table_is_saved_in_a_project_through_its_own_file() {
     in_folder(&folder, "unpack -o .").assert().success();
     folder.write("new.csv", "game,bank,name\n7,2,Seven");
     let import = "fx import . --table new.csv --force";
-    assert!(error_of(&mut in_folder(&folder, import)).contains("name it with --profile"));
+    let refusal = in_folder(&folder, import).assert().code(1).get_output().stderr.clone();
+    assert!(String::from_utf8(refusal).unwrap().contains("name it with --profile"));
     in_folder(&folder, import).args(["--profile", "table.toml"]).assert().success();
     let rows = &json_of(&mut in_folder(&folder, "fx list . --json"))["rows"];
     assert_eq!(rows.as_array().unwrap().len(), 1);

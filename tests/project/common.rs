@@ -111,7 +111,7 @@ pub(crate) fn game_of(image: Image) -> Game {
 }
 
 pub(crate) fn unpack(game: &Game) -> Project {
-    let songs: Vec<_> = game.tracks().iter().map(|track| Arc::clone(&track.song)).collect();
+    let songs: Vec<_> = game.songs().iter().map(|track| Arc::clone(&track.song)).collect();
     Project::unpack(game.image(), &songs, game.fx_banks(), game.profile()).unwrap()
 }
 

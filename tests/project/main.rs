@@ -7,6 +7,7 @@ mod banks;
 mod commands;
 mod common;
 mod demo;
+mod hacks;
 mod manual;
 mod mistakes;
 mod patch;

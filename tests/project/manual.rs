@@ -38,7 +38,8 @@ fn strength(sound: &[f64], hertz: f64, rate: u32) -> f64 {
 }
 
 #[test]
-fn the_tutorial_leads_from_an_empty_folder_to_a_wav_file_with_its_tune() {
+fn the_tutorial_leads_from_an_empty_folder_to_a_wav_file_with_its_tune_and_from_a_module_to_a_patch()
+ {
     let folder = Folder::empty();
     for (language, text) in blocks(TUTORIAL) {
         let name = text.lines().next().unwrap().trim_start_matches("# ");
@@ -51,6 +52,10 @@ fn the_tutorial_leads_from_an_empty_folder_to_a_wav_file_with_its_tune() {
     let game = open(folder.path().join("tune"));
     assert_eq!((game.tracks()[0].title.as_str(), game.warnings()), ("First Light", &[][..]));
     assert!(song_sound(&game.tracks()[0]).iter().all(|value| value.unsigned_abs() < 127));
+
+    let patched = open(folder.path().join("hack.gba"));
+    assert_eq!(patched.songs()[1].song.title, "Paper Boats");
+    assert!(std::fs::read(folder.path().join("hack.bps")).unwrap().starts_with(b"BPS1"));
 
     let mut wav = hound::WavReader::open(folder.path().join("first-light.wav")).unwrap();
     let hound::WavSpec { channels, sample_rate, .. } = wav.spec();
@@ -65,6 +70,15 @@ fn the_tutorial_leads_from_an_empty_folder_to_a_wav_file_with_its_tune() {
         };
         assert!(strength(1.0) > 3.0 * strength(1.059).max(strength(0.944)), "row {row}");
     }
+}
+
+#[test]
+fn the_examples_of_importing_run() {
+    let folder = Folder::empty();
+    for (_, script) in blocks(include_str!("../../docs/import.md")) {
+        run(&folder, script);
+    }
+    assert_eq!(open(folder.path().join("games/comet-courier")).tracks().len(), 5);
 }
 
 #[test]

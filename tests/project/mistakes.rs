@@ -3,6 +3,7 @@
 use gaxdeck::ErrorKind;
 
 use crate::common::{Folder, SONG, wav8};
+use crate::support::{error_of, gaxdeck};
 
 fn error_with(file: &str, text: &str) -> String {
     let folder = Folder::small();
@@ -53,13 +54,27 @@ fn a_mistake_in_a_bank_has_its_line_its_text_and_what_was_expected() {
         ("tune = 1", "line 1: `[instrument.1]`: expected a key like sample ="),
         (
             "sample = 1\nenvelope = [[0, 256]]",
-            "line 3: `256`: expected a whole number from 0 to 255",
+            "line 3: `[0, 256]`: expected a point as [frame, level] or [frame, level, slope], with a level from 0 to 255",
         ),
         ("sample = 1\nenvelope = [0, 255]", "line 3: `0`: expected a point as [frame, level]"),
         (
             "sample = 1\nsteps = [\n'+0 w1',\n'+4 w1 jump']",
             "line 5: `'+4 w1 jump'`: expected a command",
         ),
+        ("sample = 1\nsustain = -1", "line 3: `-1`: expected a whole number from 0 to 255"),
+        ("sample = 1\nloop = [0, 4, 8]", "line 3: `[0, 4, 8]`: expected [start, end]"),
+        ("sample = 1\nvibrato = { depth = 3 }", "line 3: `{ depth = 3 }`: expected the key `rate`"),
+        (
+            "sample = 'A.wav'",
+            "line 2: `'A.wav'`: there is no such file, but a.wav, whose name differs in case",
+        ),
+        (r#"sample = "samples\a.wav""#, "line 2: `a`: a backslash in double quotes"),
+        (
+            r#"sample = "samples\tom.wav""#,
+            r#"line 2: `"samples\tom.wav"`: a backslash in double quotes"#,
+        ),
+        ("sample = “a.wav”", "line 2: `“a.wav”`: curly quotes"),
+        ("sample = 1\n[effect.1]", "line 3: `[effect.1]`: expected a section like [instrument.1]"),
         ("sample = 1\nloop = true", "line 3: `true`: expected [start, end]"),
         ("sample = 1\nwaves = []", "line 2: `1`: expected this key inside `waves`"),
         (
@@ -76,7 +91,10 @@ fn a_mistake_in_a_bank_has_its_line_its_text_and_what_was_expected() {
 #[test]
 fn a_later_format_is_refused_before_its_keys_are() {
     let error = error_with("project.toml", "format = 2\ncolour = 'red'");
-    assert_eq!(error, "project.toml: line 1: `2`: this gaxdeck reads only format 1");
+    assert_eq!(
+        error,
+        "project.toml: line 1: `2`: project format 2, but this gaxdeck reads format 1"
+    );
 }
 
 #[test]
@@ -94,6 +112,44 @@ fn what_games_do_but_people_seldom_mean_is_a_warning() {
     let [sustain, instrument] = project.warnings() else { panic!("{:?}", project.warnings()) };
     assert!(sustain.ends_with("line 3: `1`: expected a point of the envelope, counted from 0"));
     assert!(instrument.contains("a.song: line 3: `A-4 02 ...`: the bank has no such instrument"));
+}
+
+#[test]
+fn what_will_not_sound_as_meant_is_a_warning() {
+    for (file, old, new, expected) in [
+        (
+            "a.song",
+            "01 ...",
+            "01 037 | ... .. 047",
+            "`A-4 01 037`: GAX ignores this command; an arpeggio",
+        ),
+        ("a.song", "01 ...", "01 448", "`A-4 01 448`: GAX ignores this command; vibrato"),
+        (
+            "a.song",
+            "01 ...",
+            "01 F7D",
+            "each row last 2.1 s; for about 125 beats a minute write F07",
+        ),
+        ("a.song", "rows", "volume = 9000\nrows", "`9000`: 256 is full volume"),
+        ("a.song", "rows", "rate = 48000\nrows", "`48000`: the driver's highest rate is 42049"),
+        ("instruments.toml", "32]", "800]", "the loop ends after the 32 frames of the WAV file"),
+        ("instruments.toml", "32]", "8]", "the loop leaves 24 of the WAV file's 32 frames unheard"),
+    ] {
+        let folder = Folder::small();
+        folder.edit(file, old, new);
+        let project = folder.project();
+        let [warning] = project.warnings() else { panic!("{new}: {:?}", project.warnings()) };
+        assert!(warning.contains(expected), "{warning}");
+    }
+}
+
+#[test]
+fn a_manifest_that_notepad_has_misnamed_is_named() {
+    let folder = Folder::small();
+    let manifest = folder.path().join("project.toml");
+    std::fs::rename(&manifest, manifest.with_extension("toml.txt")).unwrap();
+    let error = error_of(gaxdeck().arg("info").arg(folder.path()));
+    assert!(error.contains("is called project.toml.txt; rename it to project.toml"), "{error}");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use gaxdeck::game::Game;
 use gaxdeck::project::{PackOptions, Patched, Rom};
-use gaxdeck::{Address, Image};
+use gaxdeck::{Address, Image, Remedy};
 
 use crate::common::{Folder, effect_sounds, for_driver, game_of, open, song_sound, unpack, wav8};
 use crate::support::{read_json, vector};
@@ -28,7 +28,7 @@ fn first_song(folder: &Folder) -> String {
 
 /// Adds an order of silence, which changes the sound whatever the song is.
 fn delay_first_song(folder: &Folder, rom: &Game) {
-    let silence = ". ".repeat(rom.tracks()[0].song.channels.len());
+    let silence = ". ".repeat(rom.songs()[0].song.channels.len());
     folder.edit(&first_song(folder), "[order]\n", &format!("[order]\n{silence}\n"));
 }
 
@@ -59,28 +59,30 @@ fn an_edited_song_plays_as_edited_and_the_others_as_before() {
         let folder = Folder::unpacked(&rom);
         delay_first_song(&folder, &rom);
         let patched = game_of(patch(&folder, &rom).unwrap().image);
-        let (old, title) = (&rom.tracks()[0].song, &rom.tracks()[0].song.title);
+        let (old, title) = (&rom.songs()[0].song, &rom.songs()[0].song.title);
         let mut expected = sounds(&rom);
-        let edited = song_sound(&folder.game().tracks()[0]);
+        let edited = song_sound(&folder.game().songs()[0]);
         assert!(expected.insert(title.clone(), edited.clone()).unwrap() != edited);
         assert!(sounds(&patched) == expected, "{}", rom.name());
-        let new = &patched.tracks().last().unwrap().song;
+        let new = &patched.songs()[0].song;
         assert_eq!((&new.title, new.bank.sample_table), (title, old.bank.sample_table));
-        assert!(patched.tracks().iter().all(|track| track.song.address != old.address));
-        // The songs have new numbers now, and are still told apart.
+        assert_eq!(new.address, old.address);
         let again = folder.write("patched.gba", patched.image().bytes());
         assert_eq!(patch(&folder, &open(again)).unwrap().changes, [""; 0]);
     }
 }
 
 #[test]
-fn the_games_song_table_follows_and_every_changed_byte_is_listed() {
+fn the_games_song_table_follows_a_song_that_has_to_move_and_every_changed_byte_is_listed() {
     let (rom, truth) = (open(vector(ROMS[0])), read_json(vector("games/turbo-turnip.truth.json")));
     let folder = Folder::unpacked(&rom);
-    delay_first_song(&folder, &rom);
+    let song = folder.read(&first_song(&folder));
+    let (settings, _) = song.split_once("[order]").unwrap();
+    let wider = "|".repeat(rom.songs()[0].song.channels.len() + 2);
+    folder.write(&first_song(&folder), format!("{settings}[pattern a]\n0 {wider}"));
     let Patched { image, changes, .. } = patch(&folder, &rom).unwrap();
-    let old = rom.tracks()[0].song.address;
-    let new = game_of(image.clone()).tracks().last().unwrap().song.address;
+    let old = rom.songs()[0].song.address;
+    let new = game_of(image.clone()).songs().last().unwrap().song.address;
     let table: Address = truth["song_table"]["address"].as_str().unwrap().parse().unwrap();
     let slot = (0..32).map(|index| table + 4 * index).find(|&at| word(rom.image(), at) == old.0);
     assert_eq!(word(&image, slot.unwrap()), new.0);
@@ -113,7 +115,7 @@ fn edited_banks_reach_songs_and_effects_that_stay_where_they_are() {
         assert!(sounds(&patched) == sounds(&packed) && sounds(&patched) != sounds(&rom));
         let effects = |game: &Game| (game.fx_banks().len(), effect_sounds(&game.fx_banks()[0]));
         assert!(effects(&patched) == effects(&packed) && effects(&patched) != effects(&rom));
-        let places = |game: &Game| (game.tracks()[0].song.address, game.fx_banks()[0].address);
+        let places = |game: &Game| (game.songs()[0].song.address, game.fx_banks()[0].address);
         assert_eq!(places(&patched), places(&rom));
     }
 }
@@ -125,8 +127,8 @@ fn a_song_of_ones_own_must_say_which_it_replaces() {
     assert!(error.contains("which song does song 1 replace?"), "{error}");
     folder.edit("a.song", "rows", "replaces = 2\nrate = 5735\nrows");
     let mut expected = sounds(&rom);
-    expected.remove(&rom.tracks()[1].song.title);
-    expected.insert(String::new(), song_sound(&folder.game().tracks()[0]));
+    expected.remove(&rom.songs()[1].song.title);
+    expected.insert(String::new(), song_sound(&folder.game().songs()[0]));
     assert!(sounds(&game_of(patch(&folder, &rom).unwrap().image)) == expected);
 }
 
@@ -138,10 +140,9 @@ fn more_memory_than_the_game_is_known_to_have_needs_insisting() {
     for (file, text, complaint) in [
         (
             "a.song",
-            &*format!("replaces = 1\n{wide}"),
-            "32 channels where the game's own songs use at most",
+            &*format!("replaces = 1\nrate = 42049\nfx_voices = 40\n{wide}"),
+            "it has 32 channels at 42049 Hz, 40 effect voices",
         ),
-        ("a.song", "replaces = 1\nrate = 42049\n[pattern a]", "42049 Hz where"),
         (
             "a.song",
             "replaces = 1\nreverb = { channels = 1, taps = [[2000, 4]] }\n[pattern a]",
@@ -153,8 +154,9 @@ fn more_memory_than_the_game_is_known_to_have_needs_insisting() {
         folder.write("large.wav", wav8(&[0; 600_000]));
         folder.edit("a.song", "rows", "replaces = 1\nrate = 5735\nrows");
         folder.write(file, text);
-        let error = patch(&folder, &rom).unwrap_err().to_string();
-        assert!(error.contains(complaint) && error.contains("--insist"), "{error}");
+        let error = patch(&folder, &rom).unwrap_err();
+        assert!(error.to_string().contains(complaint), "{error}");
+        assert_eq!(error.remedy(), Some(Remedy::Insist));
         let mut options = PackOptions::default();
         options.insist = true;
         let patched =
@@ -164,7 +166,7 @@ fn more_memory_than_the_game_is_known_to_have_needs_insisting() {
 }
 
 #[test]
-fn new_data_goes_into_padding_then_at_the_end_and_a_full_rom_is_refused() {
+fn new_data_is_appended_or_else_goes_into_padding_that_nothing_points_into() {
     let original = open(vector("gax3/layout-301.gba"));
     let folder = Folder::unpacked(&original);
     delay_first_song(&folder, &original);
@@ -175,8 +177,50 @@ fn new_data_goes_into_padding_then_at_the_end_and_a_full_rom_is_refused() {
         let patched = folder.project().pack_into(&rom, &PackOptions::default());
         patched.map(|it| it.image.bytes().len()).map_err(|error| error.to_string())
     };
-    assert_eq!(len_after(&[(0xFF, 1 << 16)]), Ok(1 << 16));
-    assert!(len_after(&[(0x55, 1 << 16)]).unwrap() > 1 << 16);
+    assert!(len_after(&[(0xFF, 1 << 16)]).unwrap() > 1 << 16);
     assert_eq!(len_after(&[(0xFF, 1 << 16), (0x55, Image::MAX_LEN)]), Ok(Image::MAX_LEN));
-    assert!(len_after(&[(0x55, Image::MAX_LEN)]).unwrap_err().contains("no room for"));
+    // A white picture, and then the word 0x08080808 that points into it.
+    let picture = [(0xFF, 1 << 20), (0x08, (1 << 20) + 4), (0x55, Image::MAX_LEN)];
+    assert!(len_after(&picture).unwrap_err().contains("no room for"));
+}
+
+#[test]
+fn work_memory_is_one_total() {
+    let game = Folder::small();
+    game.write("a.song", "rate = 5735\n[pattern a]\n0 |||||||||||");
+    game.write("b.song", "rate = 21025\n[pattern a]\n0 |||");
+    game.edit("project.toml", "]", ", 'b.song']");
+    let rom = game.game();
+    let fits = |channels: usize, rate: u32| {
+        let (folder, cells) = (Folder::small(), "|".repeat(channels + 1));
+        folder.write("a.song", format!("replaces = 1\nrate = {rate}\n[pattern a]\n0 {cells}"));
+        patch(&folder, &rom).is_ok()
+    };
+    assert_eq!([fits(10, 21025), fits(2, 21025), fits(14, 5735)], [false, true, true]);
+}
+
+#[test]
+fn a_2_3_header_keeps_the_effects_rate_and_selects_no_other_mixer() {
+    let rom = open(vector("scanner/2.31-effects-at-11-khz.gba"));
+    let folder = Folder::unpacked(&rom);
+    delay_first_song(&folder, &rom);
+    for game in [folder.game(), game_of(patch(&folder, &rom).unwrap().image)] {
+        let (image, song) = (game.image(), &game.songs()[0].song);
+        let header = Address(word(image, Address(word(image, song.address + 8)) + 24));
+        assert_eq!((word(image, header + 0x18) >> 24, word(image, header + 0x1C)), (11, 0));
+    }
+}
+
+#[test]
+fn silent_blocks_lie_exactly_a_megabyte_apart() {
+    let folder = Folder::small();
+    folder.write("large.wav", wav8(&[9; 700_000]));
+    folder.edit("instruments.toml", "[", "samples = ['large.wav', 'large.wav', 'large.wav']\n[");
+    let game = folder.game();
+    let (image, bank) = (game.image(), &game.songs()[0].song.bank);
+    let list = Address(word(image, bank.sample_table));
+    let first = word(image, list);
+    let rest = [1, 2, 3].map(|index| word(image, list + 4 * index));
+    assert_eq!(rest, [first + (1 << 20), first + (2 << 20), 0]);
+    assert!((1..=3).all(|number| bank.pcm(bank.sample(number).unwrap()) == [9; 700_000]));
 }

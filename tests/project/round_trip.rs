@@ -25,9 +25,9 @@ fn check(game: &Game) -> Vec<String> {
     let folder = Folder::unpacked(game);
     let packed = folder.game();
     assert!(Folder::unpacked(&packed).files() == folder.files(), "{name} unpacks to other text");
-    assert_eq!(packed.tracks().len(), game.tracks().len(), "{name}");
+    assert_eq!(packed.songs().len(), game.songs().len(), "{name}");
     let mut named = Vec::new();
-    for (old, new) in game.tracks().iter().zip(packed.tracks()) {
+    for (old, new) in game.songs().iter().zip(packed.songs()) {
         assert_eq!((&old.song.title, &old.song.driver), (&new.song.title, &new.song.driver));
         if warnings.iter().any(|it| it.starts_with(&format!("song {} ", old.number))) {
             named.push(old.song.title.clone());
@@ -87,8 +87,8 @@ fn packed_images_give_the_real_drivers_bytes_for_every_cue_sheet() {
                 (game, packed)
             });
         let moved = |song: &mut Arc<Song>| {
-            let index = old.tracks().iter().position(|it| it.song.address == song.address);
-            *song = Arc::clone(&new.tracks()[index.unwrap()].song);
+            let index = old.songs().iter().position(|it| it.song.address == song.address);
+            *song = Arc::clone(&new.songs()[index.unwrap()].song);
         };
         let mut cue = sheet.resolve(old.image(), &[], &[]).unwrap();
         cue.setup.song.iter_mut().for_each(moved);
@@ -120,12 +120,12 @@ fn the_layouts_of_gax3_sound_alike_and_need_no_warning() {
         let packed = unpack(&game).pack(&for_driver(driver)).unwrap();
         assert_eq!(packed.warnings, [""; 0]);
         let packed = game_of(packed.image);
-        let song = &packed.tracks()[0].song;
+        let song = &packed.songs()[0].song;
         assert_eq!(
             (song.driver.to_string(), song.bank.layout),
             (driver.into(), song.driver.layout())
         );
-        assert!(song_sound(&packed.tracks()[0]) == song_sound(&game.tracks()[0]), "{driver}");
+        assert!(song_sound(&packed.songs()[0]) == song_sound(&game.songs()[0]), "{driver}");
     }
 }
 
@@ -147,21 +147,22 @@ fn each_loss_to_another_driver_is_named() {
     assert_eq!(warnings("2.01D")[1], "song 1: GAX 2.01D plays it at 10513 Hz, not 9079");
     assert_eq!(warnings("3.05A"), [""; 0]);
     folder.edit("a.song", "rows", "reverb = { channels = 1, taps = [[100, 8]] }\nrows");
+    assert_eq!(warnings("3.05A"), [""; 0]);
     assert_eq!(
-        warnings("3.05A"),
-        ["song 1: only GAX 3.05A cuts the reverb off when a song stops or is muted"]
+        warnings("3.01"),
+        ["song 1: only from GAX 3.03A is the reverb cut off when a song stops or is muted"]
     );
 }
 
 #[test]
 fn gax_files_keep_the_songs_with_their_reverb_and_the_effects() {
     let game = open(vector("containers/album.gba"));
-    assert!(game.tracks().iter().any(|track| track.song.has_reverb()));
+    assert!(game.songs().iter().any(|track| track.song.has_reverb()));
     let files = unpack(&game).pack_gax(&PackOptions::default()).unwrap();
     let folder = Folder::empty();
     let [music, effects] =
         [0, 1].map(|it| open(folder.write(&format!("{it}.gax"), files[it].image.bytes())));
-    let sounds = |game: &Game| game.tracks().iter().map(song_sound).collect::<Vec<_>>();
+    let sounds = |game: &Game| game.songs().into_iter().map(song_sound).collect::<Vec<_>>();
     assert!(sounds(&music) == sounds(&game));
     assert!(effect_sounds(&effects.fx_banks()[0]) == effect_sounds(&game.fx_banks()[0]));
     assert_eq!(check(&music), [""; 0]);

@@ -65,6 +65,18 @@ fn a_smpl_chunk_gives_the_root_and_a_loop_that_stays_in_tune() {
 }
 
 #[test]
+fn a_resampled_loop_over_a_whole_file_does_not_click() {
+    // A hundred cycles that start at their peak, where silence before the file would show most.
+    let cosine = sine(441.0, 44100, 10_025).skip(25);
+    let game = playing("C-4", "loop = [0, 10000]", wav(1, 44100, 16, cosine)).game();
+    let bank = &game.tracks()[0].song.bank;
+    let pcm = bank.pcm(bank.sample(1).unwrap());
+    let twice = pcm.repeat(2);
+    let bends = twice.array_windows().map(|it: &[i8; 3]| it.map(i32::from));
+    assert!(bends.map(|[a, b, c]| (a - 2 * b + c).abs()).max().unwrap() <= 5);
+}
+
+#[test]
 fn what_the_mixing_rate_cannot_carry_is_filtered_out() {
     let stored = |keys: &str| {
         let folder = playing("C-4", "", wav(1, 44100, 16, sine(12000.0, 44100, 44100)));
@@ -94,5 +106,5 @@ fn a_file_that_is_no_plain_wav_is_named() {
         error(compressed),
         "instruments.toml: line 2: `'a.wav'`: the WAV file is compressed; save it as PCM"
     );
-    assert_eq!(error(b"ID3".into()), "instruments.toml: line 2: `'a.wav'`: expected a WAV file");
+    assert_eq!(error(b"text".into()), "instruments.toml: line 2: `'a.wav'`: expected a WAV file");
 }

@@ -11,7 +11,7 @@ use crate::args::print::{self, counted};
 use crate::error::Result;
 use crate::files::{self, Overwrite};
 use crate::game::{Game, Selector};
-use crate::import::{Target, import};
+use crate::import::{Target, import_from};
 use crate::project::{self, Project};
 use crate::text;
 
@@ -36,9 +36,12 @@ pub(crate) struct Args {
     /// Mix at this rate, or at the driver's next one above it [default: the game's, the project's or 15769]
     #[arg(long, value_name = "HZ", value_parser = clap::value_parser!(u16).range(5735..=42049))]
     rate: Option<u16>,
-    /// Use at most this many channels [default: the game's, or as many as the module needs]
+    /// Use at most this many channels [default: the game's, or what the module needs]
     #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u8).range(2..=32))]
     channels: Option<u8>,
+    /// Take the song that starts at this order, counted from 0, of a module that has several
+    #[arg(long, value_name = "ORDER", default_value_t = 0)]
+    from_order: u8,
     /// Replace the song that an earlier import of this file's name left
     #[arg(short, long)]
     force: bool,
@@ -65,8 +68,12 @@ pub(super) fn run(args: &Args) -> Outcome {
     let replaced = game.as_ref().zip(args.replaces.as_deref());
     let replaced = replaced.map(|(game, song)| song_of(game, song)).transpose()?;
 
-    let name = text::decode(args.module.file_stem().unwrap_or_default().as_encoded_bytes());
-    let imported = import(&bytes, &name, &target).map_err(|error| error.in_file(&args.module))?;
+    let mut name = text::decode(args.module.file_stem().unwrap_or_default().as_encoded_bytes());
+    if args.from_order > 0 {
+        name = format!("{name} {}", args.from_order).into();
+    }
+    let imported = import_from(&bytes, args.from_order.into(), &name, &target)
+        .map_err(|error| error.in_file(&args.module))?;
     let mut song = imported.project;
     if let Some(replaced) = replaced {
         song.set_replaces(replaced);

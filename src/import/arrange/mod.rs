@@ -9,7 +9,7 @@ mod part;
 mod samples;
 mod time;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Target;
 use super::module::Module;
@@ -38,7 +38,9 @@ pub(super) fn arrange(
     losses: &mut Losses,
 ) -> Result<Arrangement> {
     let grid = Grid::new(played);
-    let lanes = lanes::assign(&played.notes, &grid, target.channels, losses);
+    let used: BTreeSet<_> = played.notes.iter().map(|note| note.channel).collect();
+    let max_lanes = target.channels(used.len());
+    let lanes = lanes::assign(&played.notes, &grid, max_lanes, losses);
     let usages = samples::usages(module, &played.notes);
     let mut parts = Vec::new();
     for (lane, notes) in lanes.iter().enumerate() {
@@ -55,7 +57,7 @@ pub(super) fn arrange(
 
     // A lane of its own for the speeds keeps them out of the music's patterns.
     let has_even_rows = grid.rows.iter().all(|row| row.frames == grid.rows[0].frames);
-    let lane_count = (lanes.len() + usize::from(!has_even_rows)).clamp(2, target.channels);
+    let lane_count = (lanes.len() + usize::from(!has_even_rows)).clamp(2, max_lanes);
     let mut cells = vec![vec![Row::default(); grid.rows.len()]; lane_count];
     for (part, cast) in parts.iter().zip(&casts) {
         let own = &mut cells[part.lane][part.first_row..][..cast.cells.len()];

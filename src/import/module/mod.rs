@@ -28,7 +28,7 @@ pub(super) struct Module {
     pub(super) global_volume: f32,
     /// Each channel's volume, or `None` if it is muted.
     pub(super) channels: Vec<Option<f32>>,
-    /// Pattern numbers. `None` is a marker, which is passed over.
+    /// Pattern numbers. `None` is a marker or a missing pattern, and is passed over.
     pub(super) orders: Vec<Option<usize>>,
     /// The order that follows the last.
     pub(super) restart: usize,

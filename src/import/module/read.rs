@@ -11,7 +11,7 @@ use xmrs::prelude as x;
 use xmrs::tracker::import::amiga::amiga_module::AmigaModule;
 use xmrs::tracker::import::bin_reader::ImportError;
 use xmrs::tracker::import::it::it_module::ItModule;
-use xmrs::tracker::import::raw::{PatternSlot, RawModule};
+use xmrs::tracker::import::raw::{PatternSlot, RawModule, RawPcm, RawSample};
 use xmrs::tracker::import::s3m::s3m_module::S3mModule;
 use xmrs::tracker::import::xm::xmmodule::XmModule;
 
@@ -58,6 +58,8 @@ pub(in crate::import) fn read(bytes: &[u8]) -> Result<Module> {
 struct Score {
     orders: Vec<u8>,
     patterns: Vec<Vec<Vec<Cell>>>,
+    /// S3M and IT: each sample's rate at middle C, by the address of its data.
+    rates: HashMap<usize, u32>,
 }
 
 fn load(bytes: &[u8], format: Format) -> std::result::Result<(Score, x::Module), ImportError> {
@@ -84,7 +86,22 @@ fn score(raw: &impl RawModule, format: Format) -> Score {
         }
         rows
     };
-    Score { orders: raw.raw_orders().into(), patterns: raw.raw_patterns().map(pattern).collect() }
+    let rate = |it: RawSample<'_>| Some((identity(it.pcm), it.sample_rate.filter(|&hz| hz > 0)?));
+    Score {
+        orders: raw.raw_orders().into(),
+        patterns: raw.raw_patterns().map(pattern).collect(),
+        rates: raw.raw_samples().filter_map(rate).collect(),
+    }
+}
+
+/// The stored sample and each instrument's copy of it share their data.
+fn identity(pcm: RawPcm<'_>) -> usize {
+    match pcm {
+        RawPcm::Empty => 0,
+        RawPcm::Mono8(data) | RawPcm::Stereo8(data) => data.as_ptr().addr(),
+        RawPcm::Mono16(data) | RawPcm::Stereo16(data) => data.as_ptr().addr(),
+        RawPcm::StereoFloat(data) => data.as_ptr().addr(),
+    }
 }
 
 fn cell(slot: &PatternSlot, format: Format) -> Cell {
@@ -116,8 +133,14 @@ fn build(file: &Image, format: Format, score: Score, model: &x::Module) -> Resul
     }
     let has_markers = matches!(format, Format::S3m | Format::It);
     let orders = orders.into_iter().take_while(|&order| !has_markers || order != END_ORDER);
-    let orders: Vec<_> =
-        orders.map(|order| (!has_markers || order != SKIP_ORDER).then_some(order.into())).collect();
+    // xmrs makes up the patterns that an XM names and lacks. OpenMPT passes over them.
+    let stored = match file.record::<2>(Address(0x46)) {
+        Some(count) if format == Format::Xm => score.patterns.len().min(count.u16(0).into()),
+        _ => score.patterns.len(),
+    };
+    let is_played =
+        |order: u8| usize::from(order) < stored && !(has_markers && order == SKIP_ORDER);
+    let orders: Vec<_> = orders.map(|order| is_played(order).then_some(order.into())).collect();
     let (restart, global_volume) = match format {
         Format::Mod if model.instrument.len() > 15 => (byte(0x3B7), 64),
         Format::Mod => (0, 64),
@@ -140,7 +163,8 @@ fn build(file: &Image, format: Format, score: Score, model: &x::Module) -> Resul
     };
     let channel_count = score.patterns.iter().flatten().map(Vec::len).max().unwrap_or(0);
 
-    let mut bank = Bank { format, samples: Vec::new(), known: HashMap::new(), frames: 0 };
+    let mut bank =
+        Bank { format, rates: score.rates, samples: Vec::new(), known: HashMap::new(), frames: 0 };
     let mut instruments = Vec::new();
     for (index, it) in model.instrument.iter().enumerate() {
         let mut instrument = bank.instrument(it)?;
@@ -173,7 +197,8 @@ fn build(file: &Image, format: Format, score: Score, model: &x::Module) -> Resul
 struct Bank {
     format: Format,
     samples: Vec<Sample>,
-    /// IT instruments share samples, and xmrs gives each its own handle to the same data.
+    rates: HashMap<usize, u32>,
+    /// Indices into `samples`, by [`identity`]. IT instruments share samples.
     known: HashMap<usize, usize>,
     frames: usize,
 }
@@ -220,15 +245,10 @@ impl Bank {
 
     /// The sample's index, unless it is empty.
     fn sample(&mut self, stored: &x::Sample) -> Result<Option<usize>> {
-        use x::SampleDataType::{Mono8, Mono16, Stereo8, Stereo16, StereoFloat};
         let Some(data) = stored.data.as_ref().filter(|data| !data.is_empty()) else {
             return Ok(None);
         };
-        let identity = match data {
-            Mono8(data) | Stereo8(data) => data.as_ptr().addr(),
-            Mono16(data) | Stereo16(data) => data.as_ptr().addr(),
-            StereoFloat(data) => data.as_ptr().addr(),
-        };
+        let identity = identity(data.into());
         if let Some(&index) = self.known.get(&identity) {
             return Ok(Some(index));
         }
@@ -255,6 +275,7 @@ impl Bank {
         let fine_tune = unit(stored.finetune.as_q15_i16());
         let semitones = f64::from(stored.relative_pitch) + f64::from(fine_tune);
         let base = if self.format == Format::Mod { AMIGA_RATE } else { PC_RATE };
+        let stated_rate = self.rates.get(&identity).copied().map(f64::from);
         let own_volume = f32::from(stored.volume.to_byte_64());
         let (volume, gain) = match self.format {
             Format::It => (stored.default_note_volume.to_byte_64().into(), own_volume / 64.0),
@@ -262,8 +283,8 @@ impl Bank {
         };
         self.known.insert(identity, self.samples.len());
         self.samples.push(Sample {
-            is_8_bit: matches!(data, Mono8(_)),
-            rate: base * (semitones / 12.0).exp2(),
+            is_8_bit: matches!(data, x::SampleDataType::Mono8(_)),
+            rate: stated_rate.unwrap_or(base * (semitones / 12.0).exp2()),
             fine_tune,
             volume,
             gain,

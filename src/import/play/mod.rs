@@ -103,8 +103,12 @@ struct Stage<'a> {
     moments: usize,
 }
 
-pub(super) fn perform(module: &Module, losses: &mut Losses) -> Result<Performance> {
-    let mut transport = Transport::new(module)?;
+pub(super) fn perform(
+    module: &Module,
+    first_order: usize,
+    losses: &mut Losses,
+) -> Result<Performance> {
+    let mut transport = Transport::new(module, first_order)?;
     let mut channels: Vec<_> =
         module.channels.iter().enumerate().map(|(index, it)| Channel::new(index, *it)).collect();
     let mut stage = Stage {
@@ -128,6 +132,14 @@ pub(super) fn perform(module: &Module, losses: &mut Losses) -> Result<Performanc
         play_row(&mut transport, &mut channels, &mut stage, &mut played.times)?;
     }
     played.end_tick = stage.tick;
+    let mut unreached = transport.unreached_orders();
+    unreached.retain(|&order| order > first_order);
+    if let Some(first) = unreached.first() {
+        let count = unreached.len();
+        stage.losses.state(&format!(
+            "the song never reaches {count} of the orders; another song may start at order {first}"
+        ));
+    }
     if let Some(loop_row) = played.loop_row {
         let counted = stage.losses.clone();
         for _ in 0..OVERRUN_ROWS.min(played.rows.len() - loop_row) {

@@ -1,13 +1,11 @@
 //! The way through a module's orders and rows.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::error::{Error, Result};
-use crate::import::module::{Cell, Command, Format, Module};
+use crate::import::module::{Cell, Command, Format, Key, Module};
 
 const TEMPOS: std::ops::RangeInclusive<u16> = 32..=255;
-/// What a pattern that the file lacks plays as.
-static BLANK_PATTERN: [Vec<Cell>; 64] = [const { Vec::new() }; 64];
 
 pub(super) struct Transport<'a> {
     module: &'a Module,
@@ -43,11 +41,13 @@ struct Asked {
 }
 
 impl<'a> Transport<'a> {
-    pub(super) fn new(module: &'a Module) -> Result<Self> {
-        let order = module.orders.iter().position(Option::is_some);
+    /// Starts at `first_order`, or at the next one that is played.
+    pub(super) fn new(module: &'a Module, first_order: usize) -> Result<Self> {
+        let order = (first_order..module.orders.len()).find(|&it| module.orders[it].is_some());
+        let no_order = || Error::request(format!("the module has no order {first_order} to play"));
         Ok(Self {
             module,
-            order: order.ok_or_else(|| Error::malformed("the module's order list is empty"))?,
+            order: order.ok_or_else(no_order)?,
             row: 0,
             speed: module.speed,
             tempo: module.tempo,
@@ -60,8 +60,7 @@ impl<'a> Transport<'a> {
     }
 
     fn pattern(&self) -> &'a [Vec<Cell>] {
-        let stored = self.module.orders[self.order].and_then(|it| self.module.patterns.get(it));
-        stored.map_or(&BLANK_PATTERN, Vec::as_slice)
+        self.module.orders[self.order].map_or(&[], |pattern| &self.module.patterns[pattern])
     }
 
     pub(super) fn cells(&self) -> &'a [Cell] {
@@ -73,6 +72,19 @@ impl<'a> Transport<'a> {
         let counts = self.loops.iter().map(|it| it.passes_left).filter(|&left| left != 0);
         let first = *self.visited.entry((self.order, self.row, counts.collect())).or_insert(index);
         (first != index).then_some(first)
+    }
+
+    /// The orders with notes that have not been visited.
+    pub(super) fn unreached_orders(&self) -> Vec<usize> {
+        let reached: HashSet<_> = self.visited.keys().map(|(order, ..)| *order).collect();
+        let has_notes = |pattern: usize| {
+            let mut cells = self.module.patterns[pattern].iter().flatten();
+            cells.any(|cell| matches!(cell.key, Key::Note(_)))
+        };
+        let orders = self.module.orders.iter().enumerate();
+        let unreached =
+            orders.filter(|(order, it)| !reached.contains(order) && it.is_some_and(has_notes));
+        unreached.map(|(order, _)| order).collect()
     }
 
     pub(super) fn apply(&mut self, channel: usize, command: Command) {

@@ -1,6 +1,7 @@
 //! Reading one instrument or effect.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use toml::Spanned;
 
 use super::samples::{SampleName, Samples};
@@ -75,11 +76,11 @@ struct Vibrato {
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-#[serde(expecting = "expected a point as [frame, level] or [frame, level, slope], with a level \
-                     from 0 to 255")]
 enum WrittenPoint {
     Plain(u16, u8),
     WithSlope(u16, u8, i16),
+    /// serde would blame the whole list.
+    Wrong(IgnoredAny),
 }
 
 pub(super) struct Reader<'a> {
@@ -228,6 +229,11 @@ impl Reader<'_> {
         for point in written.get_ref() {
             points.push(match *point.get_ref() {
                 WrittenPoint::WithSlope(time, level, slope) => EnvelopePoint { time, slope, level },
+                WrittenPoint::Wrong(_) => {
+                    let form = "a point as [frame, level] or [frame, level, slope], with a level \
+                                from 0 to 255";
+                    return Err(self.file.expected(point, form));
+                }
                 WrittenPoint::Plain(time, level) => {
                     EnvelopePoint { time, slope: usual_slope(points.last(), time, level), level }
                 }

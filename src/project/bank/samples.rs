@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use toml::Spanned;
 
 use crate::error::Result;
@@ -24,14 +25,25 @@ pub(super) enum SampleName {
 /// An item of the `samples` list.
 #[derive(Deserialize)]
 #[serde(untagged, deny_unknown_fields)]
-#[serde(expecting = "expected a file's name in quotes, or a table in { } with a number and at \
-                     most one of file, speech (with gate) and filler")]
 pub(super) enum Item {
     Name(String),
-    File { number: Option<u16>, file: String },
-    Speech { number: Option<u16>, speech: String, gate: Option<String> },
-    Filler { filler: String },
-    Deleted { number: Option<u16> },
+    File {
+        number: Option<u16>,
+        file: String,
+    },
+    Speech {
+        number: Option<u16>,
+        speech: String,
+        gate: Option<String>,
+    },
+    Filler {
+        filler: String,
+    },
+    Deleted {
+        number: Option<u16>,
+    },
+    /// serde would blame the whole list.
+    Wrong(IgnoredAny),
 }
 
 pub(super) struct Samples<'a> {
@@ -82,6 +94,11 @@ impl<'a> Samples<'a> {
             }
             Item::Filler { filler } => (None, Content::Wav(self.wav(filler, text)?)),
             Item::Deleted { number } => (number.or(Some(next)), Content::Deleted),
+            Item::Wrong(_) => {
+                let form = "a file's name in quotes, or a table in { } with a number and at most \
+                            one of file, speech (with gate) and filler";
+                return Err(self.file.expected(item, form));
+            }
             Item::Speech { number, speech, gate } => {
                 let number = number.unwrap_or(next);
                 (Some(number), Content::Speech(self.speech(number, speech, gate.as_deref(), text)?))

@@ -78,8 +78,21 @@ impl Demand {
 }
 
 impl Rom {
+    /// The most [`Demand::bytes`] that the game has room for when it starts a song like `model`.
+    pub(crate) fn memory_budget(&self, model: &RomSong) -> u64 {
+        /// The driver's own count may differ from ours by a few words for each channel.
+        const SAFETY_BYTES: u64 = 256;
+        let own = Demand::of(model, &self.songs);
+        match ask_driver(&Cartridge::of_rom(&self.image, &self.entry_points), model) {
+            Some((needed, given)) => {
+                (own.bytes() + u64::from(given)).saturating_sub(u64::from(needed) + SAFETY_BYTES)
+            }
+            None => self.greatest_demand(model.song.driver.generation()).unwrap_or(own).bytes(),
+        }
+    }
+
     /// The most that one of the game's own songs for `generation` needs.
-    pub(crate) fn greatest_demand(&self, generation: Generation) -> Option<Demand> {
+    fn greatest_demand(&self, generation: Generation) -> Option<Demand> {
         let peers = self.songs.iter().filter(|it| it.song.driver.generation() == generation);
         peers.map(|it| Demand::of(it, &self.songs)).max_by_key(|demand| demand.bytes())
     }
