@@ -87,7 +87,7 @@ pub(crate) fn unusable_tags(game: &Game) -> BTreeSet<String> {
 ///
 /// It may hold `{track}`, `{number}`, `{game_number}`, `{title}`, `{artist}`, `{game}` and `{address}`.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct NameTemplate(Vec<(String, Option<Field>)>);
+pub(crate) struct NameTemplate(Vec<(String, Option<Field>)>);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Field {
@@ -139,7 +139,7 @@ impl FromStr for NameTemplate {
 
 impl NameTemplate {
     /// The name for one song. Pass it through [`FileNames`](crate::text::FileNames) before use.
-    pub fn fill(&self, game: &Game, track: &Track) -> String {
+    pub(crate) fn fill(&self, game: &Game, track: &Track) -> String {
         let width = game.album().len().to_string().len().max(2);
         let value = |field| match field {
             Field::Track => format!("{:0width$}", track.place),
@@ -162,7 +162,9 @@ impl NameTemplate {
 }
 
 /// An `.m3u8` playlist of files that lie beside it, each given by name, tags and seconds.
-pub fn playlist<'a>(files: impl IntoIterator<Item = (&'a str, &'a Metadata, f64)>) -> String {
+pub(crate) fn playlist<'a>(
+    files: impl IntoIterator<Item = (&'a str, &'a Metadata, f64)>,
+) -> String {
     let mut text = "#EXTM3U\n".to_owned();
     for (name, Metadata { title, artist, .. }, seconds) in files {
         let label = if artist.is_empty() { title.clone() } else { format!("{artist} - {title}") };

@@ -102,7 +102,7 @@ impl Games {
     }
 
     /// Whether it is a folder, an archive or several files, however many games it turns out to hold.
-    pub fn is_collection(&self) -> bool {
+    pub(crate) fn is_collection(&self) -> bool {
         self.is_collection
     }
 

@@ -30,7 +30,6 @@ use std::sync::Arc;
 
 pub use contents::Container;
 pub use games::Games;
-pub use order::SongOrder;
 pub use select::Selector;
 pub use sounds::{Scene, Sound, SoundUse, SoundUses};
 pub use speech::Speech;
@@ -39,6 +38,7 @@ pub use track::{Rip, Track};
 pub(crate) use self::games::{Item, is_fault, target};
 pub(crate) use self::open::read_profile;
 use self::open::{Opening, Whence};
+pub(crate) use self::order::SongOrder;
 pub(crate) use self::params::Origin;
 use self::warnings::Warnings;
 use crate::cartridge::Cartridge;

@@ -10,8 +10,7 @@ use crate::text;
 /// An order in which to list, play or write a game's tracks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[non_exhaustive]
-pub enum SongOrder {
+pub(crate) enum SongOrder {
     /// As a GSF set's ripper, a playlist, the profile or the game has them
     #[default]
     Album,
@@ -76,7 +75,7 @@ fn by_game_number(track: &Track) -> (bool, Option<u16>, usize) {
 
 impl Game {
     /// Makes `order` the album's: the tracks move, and their places are counted anew.
-    pub fn sort(&mut self, order: SongOrder) {
+    pub(crate) fn sort(&mut self, order: SongOrder) {
         if order == SongOrder::Album {
             return;
         }

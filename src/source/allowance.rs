@@ -29,12 +29,16 @@ struct Allowance {
     used: AtomicU64,
 }
 
+fn allowed_for(stored_len: u64) -> u64 {
+    FREE_LEN.max(stored_len.saturating_mul(MAX_RATIO))
+}
+
 impl Nest {
     pub(super) fn of(archive: &File) -> Result<Self> {
         let Some(outer) = archive.nest() else {
             let allowance = Allowance {
                 outermost: archive.location().into(),
-                len: FREE_LEN.max(archive.stored_len()?.saturating_mul(MAX_RATIO)),
+                len: allowed_for(archive.stored_len()?),
                 used: AtomicU64::new(0),
             };
             return Ok(Self { depth: 1, allowance: Arc::new(allowance) });
@@ -59,6 +63,20 @@ impl Nest {
         if used <= self.allowance.len {
             return Ok(());
         }
+        Err(self.over_limit(member, used))
+    }
+
+    /// Fails if a stream is unpacking too fast for the `stored_len` bytes that were read of it. A
+    /// large bomb is then refused as soon as a small one.
+    pub(super) fn check_pace(&self, member: &[u8], len: u64, stored_len: u64) -> Result<()> {
+        if len <= allowed_for(stored_len) {
+            return Ok(());
+        }
+        self.spend();
+        Err(self.over_limit(member, len))
+    }
+
+    fn over_limit(&self, member: &[u8], used: u64) -> Error {
         let message = format!(
             "it unpacks to {} MiB (with the member `{}`), over the limit of {} MiB or {MAX_RATIO} \
              times its own size",
@@ -66,7 +84,7 @@ impl Nest {
             text::decode(member),
             FREE_LEN >> 20
         );
-        Err(Error::limit(message).in_file(self.outermost()))
+        Error::limit(message).in_file(self.outermost())
     }
 
     /// Leaves nothing for the rest of the archive.

@@ -201,7 +201,8 @@ impl File {
         }
     }
 
-    fn stored(&self) -> Result<Box<dyn Stream>> {
+    /// The file as it is stored, compressed or not.
+    pub(super) fn stored(&self) -> Result<Box<dyn Stream>> {
         match &self.bytes {
             Some(bytes) => Ok(Box::new(Cursor::new(Arc::clone(bytes)))),
             None => self.store.stream(&self.location),
@@ -209,8 +210,12 @@ impl File {
     }
 
     /// The file from its start, without a limit.
-    pub(super) fn reader(&self) -> Result<Box<dyn Read>> {
-        let mut reader: Box<dyn Read> = self.stored()?;
+    fn reader(&self) -> Result<Box<dyn Read>> {
+        self.decoder(self.stored()?)
+    }
+
+    /// What the file holds, out of the bytes that are [`Self::stored`].
+    pub(super) fn decoder(&self, mut reader: Box<dyn Read>) -> Result<Box<dyn Read>> {
         for compression in &self.compressions {
             reader = compression.decoder(BufReader::new(reader))?;
         }

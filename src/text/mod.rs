@@ -8,8 +8,7 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 pub(crate) use decode::{decode, decode_each, spellings};
-pub use names::FileNames;
-pub(crate) use names::{composed, folded};
+pub(crate) use names::{FileNames, composed, folded};
 
 /// Replaces whatever could steer a terminal or reorder a line: white space by a space, the rest by `�`.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -24,7 +23,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 /// Reads `s`, `m:s` or `h:m:s`. Seconds may have a fraction after `.` or `,`, and a field may pass 59.
-pub fn parse_time(text: &str) -> Option<Duration> {
+pub(crate) fn parse_time(text: &str) -> Option<Duration> {
     let mut fields = text.trim().rsplit(':');
     let seconds = fields.next()?.replace(',', ".");
     if !seconds.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {

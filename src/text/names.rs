@@ -22,7 +22,7 @@ pub(crate) fn folded(name: &str) -> String {
 /// Hands out names for the files of one folder: legal on every system, and distinct even where
 /// case is ignored.
 #[derive(Debug, Default)]
-pub struct FileNames {
+pub(crate) struct FileNames {
     taken: HashSet<String>,
     /// How far each wanted name has been counted, so that thousands of twins stay quick.
     copies: HashMap<String, usize>,
@@ -30,7 +30,7 @@ pub struct FileNames {
 
 impl FileNames {
     /// A name without extension that is as close to `wanted` as is safe, and new to this set.
-    pub fn unique(&mut self, wanted: &str) -> String {
+    pub(crate) fn unique(&mut self, wanted: &str) -> String {
         let stem = safe_stem(wanted);
         let mut name = stem.clone();
         let copy = self.copies.entry(stem.to_lowercase()).or_insert(1);

@@ -51,9 +51,12 @@ fn what_is_not_read_is_never_said_to_hold_no_music() {
 #[test]
 fn no_song_is_read_at_a_wrong_offset() {
     let folder = Folder::new();
-    for moved in
-        [[vec![1; 4], album()].concat(), [vec![0; 512], album()].concat(), album()[0xC0..].to_vec()]
-    {
+    let soundtrack = std::fs::read(vector("gax3/soundtrack.gba")).unwrap();
+    for moved in [
+        [vec![1; 4], album()].concat(),
+        [vec![0; 512], album()].concat(),
+        soundtrack[0xC0..].to_vec(),
+    ] {
         assert_says(info_error(folder.add("a.gba", moved)), &["a kind of file that is not read"]);
     }
 }

@@ -70,7 +70,7 @@ fn a_bomb_of_any_kind_is_refused_in_256_mib() {
             (plain.clone(), "limit of 64 MiB"),
             (thrice, "limit of 2 times"),
             (member("a.gba", 1024 * MIB), "limit of 256 MiB"),
-            (member("a.wav", 1100 * MIB), "limit of 256 MiB"),
+            (member("a.wav", 600 * MIB), "limit of 256 MiB"),
             (many_members.collect(), "limit of 256 MiB"),
             (after(&long_name, 1024 * MIB), "limit of 16 KiB"),
             (tar([("a.gba", plain)]), "limit of 64 MiB"),

@@ -3,6 +3,7 @@
 
 use std::cell::Cell;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::rc::Rc;
 
 use tar::{Archive, Entries, Entry, Header};
 
@@ -17,7 +18,7 @@ const BLOCK_LEN: usize = 512;
 const MAX_HEADERS_LEN: u64 = 16 << 10;
 /// A recording has to be unpacked to get past it. It counts as this many times shorter, because
 /// nothing of it is kept or searched.
-const PASSING_DISCOUNT: u64 = 4;
+const PASSING_DISCOUNT: u64 = 2;
 
 /// Old tar files have no mark, but every header has a checksum.
 pub(in crate::source) fn starts_like_tar(head: &[u8]) -> bool {
@@ -33,8 +34,8 @@ pub(super) fn open(file: &File, nest: &Nest) -> Result<Opened> {
 }
 
 fn open_plain(file: &File, nest: &Nest) -> Result<Opened> {
-    let ration = Cell::new(0);
-    let mut archive = Archive::new(Rationed { inner: file.stream()?, ration: &ration });
+    let ration = Rc::default();
+    let mut archive = Archive::new(Rationed { inner: file.stream()?, ration: Rc::clone(&ration) });
     let mut members = Vec::new();
     each_entry(archive.entries_with_seek().map_err(damaged)?, &ration, |entry| {
         if let Some(member) = member_of(entry, entry.raw_file_position()) {
@@ -47,12 +48,16 @@ fn open_plain(file: &File, nest: &Nest) -> Result<Opened> {
 }
 
 fn open_compressed(file: &File, nest: &Nest) -> Result<Opened> {
-    let ration = Cell::new(0);
-    let mut archive = Archive::new(Rationed { inner: file.reader()?, ration: &ration });
+    let unread = Rc::new(Cell::new(u64::MAX));
+    let stored = Rationed { inner: file.stored()?, ration: Rc::clone(&unread) };
+    let ration = Rc::default();
+    let unpacked = Rationed { inner: file.decoder(Box::new(stored))?, ration: Rc::clone(&ration) };
+    let mut archive = Archive::new(unpacked);
     let mut spool = tempfile::spooled_tempfile(SPOOL_LEN);
     let mut members = Vec::new();
+    let mut total = 0;
     each_entry(archive.entries().map_err(damaged)?, &ration, |entry| {
-        match member_of(entry, spool.stream_position()?) {
+        let counted_len = match member_of(entry, spool.stream_position()?) {
             Some(member) => {
                 member.charge(nest)?;
                 // One that is too large will be asked only what it is.
@@ -64,14 +69,17 @@ fn open_compressed(file: &File, nest: &Nest) -> Result<Opened> {
                     _ => file.explain(error),
                 })?;
                 members.push(member);
+                entry.size()
             }
             None => {
                 let len = entry.size() / PASSING_DISCOUNT + BLOCK_LEN as u64;
                 nest.charge(&entry.path_bytes(), len)?;
+                len
             }
-        }
+        };
         io::copy(entry, &mut io::sink()).map_err(|error| file.explain(error))?;
-        Ok(())
+        total += counted_len;
+        nest.check_pace(&entry.path_bytes(), total, u64::MAX - unread.get())
     })?;
     // Tar has no checksum of its data. The compression's comes after the last of the padding.
     let mut rest = archive.into_inner().inner.take(MAX_FILE_LEN);
@@ -110,12 +118,12 @@ fn damaged(error: io::Error) -> Error {
 }
 
 /// A reader that fails once its ration is used up.
-struct Rationed<'a, R> {
+struct Rationed<R> {
     inner: R,
-    ration: &'a Cell<u64>,
+    ration: Rc<Cell<u64>>,
 }
 
-impl<R: Read> Read for Rationed<'_, R> {
+impl<R: Read> Read for Rationed<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.ration.get() == 0 {
             return Err(io::ErrorKind::FileTooLarge.into());
@@ -126,7 +134,7 @@ impl<R: Read> Read for Rationed<'_, R> {
     }
 }
 
-impl<R: Seek> Seek for Rationed<'_, R> {
+impl<R: Seek> Seek for Rationed<R> {
     fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
         self.inner.seek(position)
     }
