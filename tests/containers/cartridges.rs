@@ -181,6 +181,8 @@ fn speech_is_listed_and_saved_as_whole_gsm_frames_but_is_no_sample() {
     let mut image = album();
     let table = word_at(&image, FX_BANK + 0x14);
     poke(&mut image, FREE, &frames);
+    // The gate follows the clip: a frame, a pause of three, and a frame.
+    poke(&mut image, FREE + 70, &[0b1000_1000]);
     poke(&mut image, table + 8, &words(&[FREE, 1 << 31 | 70]));
     let game =
         Game::from_image("a", Image::new(Address(ROM), image.clone()), &OpenOptions::default());
@@ -188,7 +190,7 @@ fn speech_is_listed_and_saved_as_whole_gsm_frames_but_is_no_sample() {
 
     let folder = Folder::new();
     let file = folder.add("a.gba", image);
-    let clips = json!([{ "number": 1, "effect": 257, "fx_bank": "0x0800a33c", "address": "0x0800a500", "frames": 2 }]);
+    let clips = json!([{ "number": 1, "effect": 257, "fx_bank": "0x0800a33c", "address": "0x0800a500", "frames": 2, "video_frames": 5 }]);
     assert_eq!(json_of(gaxdeck().args(["speech", "--json"]).arg(&file))["clips"], clips);
     assert_says(info_text(&file, &[]), &["and 1 speech clip at"]);
 
