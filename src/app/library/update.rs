@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::profile::{Identity, Profiles};
 
 /// Each holds a ROM of up to 32 MiB, and the music must play on meanwhile.
-const MAX_THREADS: usize = 3;
+const MAX_THREADS: usize = 2;
 /// How many inputs are looked at between two reports of progress.
 const BATCH: usize = 16;
 
