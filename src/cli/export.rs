@@ -110,7 +110,7 @@ impl Args {
             Format::SoundFont => convert::by_bank(tracks.iter().copied()).len(),
             Format::Midi(_) | Format::Xm(_) => tracks.len(),
         };
-        if files > 1 || self.output.is_dir() {
+        if files > 1 || save::names_folder(&self.output) {
             require_folder(&self.output)?;
             return self.write_folder(format, &game, tracks, &self.output);
         }
