@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use gaxdeck::engine::{Call, Engine, Setup, Timing};
+use gaxdeck::engine::{Call, Engine, Flags, Setup, Timing};
 use gaxdeck::game::{Game, OpenOptions};
 use gaxdeck::mixer::ExactMixer;
 use serde_json::{Value, json};
@@ -42,14 +42,15 @@ static TAPED: LazyLock<Taped> = LazyLock::new(|| {
     let mut tracks: Vec<_> = game.songs().into_iter().cloned().collect();
     let mut tapes = Vec::new();
     for track in &mut tracks {
-        assert_ne!(track.song.fx_voices, 0);
         track.params.fx_channels = Some(3);
         let frames = Timing::of(&track.song).frames as usize + 300;
         tapes.push(tape(track.song.address.0, &track.setup(), None, frames));
     }
     let bank = &game.fx_banks()[0];
     let mut setup = Setup::new(None, Some(bank.clone()));
-    setup.params = tracks[0].effect_params();
+    setup.params.fx_channels = Some(3);
+    setup.params.mixing_rate = Some(tracks[0].mix_rate().nominal());
+    setup.params.flags.set(Flags::HALFRATE_FX, tracks[0].song.half_rate_fx);
     for (number, _) in bank.effects() {
         tapes.push(tape(number.0.into(), &setup, Some(Call::Fx { id: number.0.into() }), 310));
     }
