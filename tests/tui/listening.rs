@@ -41,6 +41,17 @@ fn the_demos_are_shown_until_there_is_a_game_and_then_the_library_is() {
 }
 
 #[test]
+fn the_games_of_a_folder_are_listed_by_name() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("roms")).unwrap();
+    fs::copy(game("attic-golf"), desk.path("roms/Part 10.gba")).unwrap();
+    fs::copy(game("kelp-patrol"), desk.path("roms/Part 2.gba")).unwrap();
+    let session = desk.open(SMALL, &["roms"]);
+    let text = session.sees("in 2 games").text();
+    assert!(text.find("Part 2").unwrap() < text.find("Part 10").unwrap(), "{text}");
+}
+
+#[test]
 fn all_that_was_being_listened_to_comes_back_paused_and_is_no_setting() {
     let desk = desk();
     let session = desk.open(SMALL, &["tones"]);

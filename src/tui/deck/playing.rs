@@ -128,7 +128,7 @@ impl App {
         }
         self.deck.set_repeating(self.order.repeats_song());
         let is_played_by_hand =
-            matches!(self.view, View::Instruments | View::Effects | View::Compare);
+            self.instruments.has_piano() || matches!(self.view, View::Effects | View::Compare);
         self.deck.player.set_responsive(is_played_by_hand);
     }
 

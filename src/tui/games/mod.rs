@@ -45,8 +45,9 @@ pub(crate) struct Games {
     pub(crate) library: Library,
     entries: HashMap<GameId, GameEntry>,
     listed: HashSet<GameId>,
-    /// Those that were asked for since the start, in that order.
-    opened: Vec<GameId>,
+    /// Those that were asked for since the start, each with its place in that order. The games of a
+    /// folder share one.
+    opened: HashMap<GameId, usize>,
     pub(crate) favourites: Vec<SongId>,
     pub(crate) playlists: Vec<Playlist>,
     /// Counts the changes to all of the above, so that a view can tell when it is out of date.
@@ -71,7 +72,7 @@ impl Games {
             library,
             entries: HashMap::new(),
             listed: HashSet::new(),
-            opened: Vec::new(),
+            opened: HashMap::new(),
             favourites: Vec::new(),
             playlists: Vec::new(),
             version: 0,
@@ -107,7 +108,7 @@ impl Games {
 
     pub(crate) fn unlist(&mut self, game: GameId) {
         self.listed.remove(&game);
-        self.opened.retain(|&opened| opened != game);
+        self.opened.remove(&game);
         self.version += 1;
     }
 
@@ -117,18 +118,19 @@ impl Games {
 
     /// The games to show, in no order. The demos make way for any other, unless they were asked for.
     pub(crate) fn listed(&self) -> Vec<&GameEntry> {
-        let is_listed =
-            |game: &&GameEntry| self.listed.contains(&game.id) || self.opened.contains(&game.id);
+        let is_listed = |game: &&GameEntry| {
+            self.listed.contains(&game.id) || self.opened.contains_key(&game.id)
+        };
         let mut games: Vec<_> = self.entries.values().filter(is_listed).collect();
         if self.is_opening() || !self.opened.is_empty() || games.iter().any(|it| !it.is_demo) {
-            games.retain(|game| !game.is_demo || self.opened.contains(&game.id));
+            games.retain(|game| !game.is_demo || self.opened.contains_key(&game.id));
         }
         games
     }
 
     /// A game's place among those that were asked for since the start.
     pub(crate) fn place_among_opened(&self, game: GameId) -> Option<usize> {
-        self.opened.iter().position(|&opened| opened == game)
+        self.opened.get(&game).copied()
     }
 
     pub(crate) fn entry(&self, game: GameId) -> Option<&GameEntry> {

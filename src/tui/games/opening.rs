@@ -165,11 +165,16 @@ impl App {
         Ok(())
     }
 
-    fn take_opened(&mut self, entry: GameEntry, arrival: Option<Arrival>) -> Result<()> {
+    fn take_opened(
+        &mut self,
+        entry: GameEntry,
+        is_of_last_folder: bool,
+        arrival: Option<Arrival>,
+    ) -> Result<()> {
         let id = entry.id;
-        if !self.games.opened.contains(&id) {
-            self.games.opened.push(id);
-        }
+        let last_place = self.games.opened.values().copied().max().unwrap_or(0);
+        let place = if is_of_last_folder { last_place } else { last_place + 1 };
+        self.games.opened.entry(id).or_insert(place);
         self.take_changed(entry)?;
         if arrival.is_some() && !self.is_typing() {
             self.games.arrival = arrival;
@@ -220,7 +225,8 @@ impl App {
 fn add(library: &Library, wish: Wish, reporter: &Reporter) {
     let Wish { paths, options, mut songs } = wish;
     let watches = watch_projects(&paths, reporter);
-    let mut found = Vec::new();
+    let folders: Vec<_> = paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    let mut found: Vec<PathBuf> = Vec::new();
     library.add(&paths, &options, &mut |scan| match scan {
         Scan::Game { entry, chosen } => {
             let mut arrival = None;
@@ -228,8 +234,14 @@ fn add(library: &Library, wish: Wish, reporter: &Reporter) {
                 let selected = chosen.first().copied();
                 arrival = Some(Arrival { game: entry.id, choice: songs.take(), selected });
             }
-            found.push(entry.location());
-            reporter.send(|app| app.take_opened(entry, arrival));
+            let location = entry.location();
+            let is_of_last_folder = found.last().is_some_and(|last| {
+                folders
+                    .iter()
+                    .any(|folder| last.starts_with(folder) && location.starts_with(folder))
+            });
+            found.push(location);
+            reporter.send(move |app| app.take_opened(entry, is_of_last_folder, arrival));
         }
         other => reporter.send(|app| app.take_scan(other)),
     });
