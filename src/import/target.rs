@@ -12,6 +12,10 @@ const MIN_CHANNELS: usize = 2;
 /// Notes that ring on could fill all 32, but the console mixes each channel in software.
 const USUAL_CHANNELS: usize = 16;
 
+/// The fewest channels that modules have. A game's rate is lowered until there is memory for them.
+const MODULE_CHANNELS: u32 = 4;
+const LOWER_RATES: [u32; 6] = [21025, 18158, 15769, 13380, 11469, 10513];
+
 /// The driver, the mixing rate and the most channels for a song.
 ///
 /// The default is GAX 3.05 at 15769 Hz, with the channels that the module needs: up to 16, or
@@ -72,7 +76,6 @@ impl Target {
             demand.rate = MixRate::for_request(hz.into(), &song.driver);
         }
         let mut settings = Settings {
-            rate: demand.rate.nominal() as u16,
             fx_rate: song.fx_rate,
             fx_voices: demand.fx_voices as u8,
             half_rate_fx: song.half_rate_fx,
@@ -89,15 +92,28 @@ impl Target {
         settings.reverb.jingle_memory_ms = demand.reverb_ms;
         let budget = rom.memory_budget(model);
         let most = demands.iter().map(|it| it.channels).max().unwrap_or(0);
-        let fitting = (1..=most).rfind(|&channels| Demand { channels, ..demand }.bytes() <= budget);
-        let channels = fitting.ok_or_else(|| {
-            let rate = demand.rate.nominal();
-            Error::request(format!("the game has no work memory for a song at {rate} Hz"))
-        })?;
+        let fitting = |demand: Demand| {
+            (1..=most)
+                .rfind(|&channels| Demand { channels, ..demand }.bytes() <= budget)
+                .unwrap_or(0)
+        };
+        if rate.is_none() && model.params.mixing_rate.is_none() {
+            for hz in LOWER_RATES {
+                if fitting(demand) < most.min(MODULE_CHANNELS) {
+                    demand.rate = demand.rate.min(MixRate::for_request(hz, &song.driver));
+                }
+            }
+        }
+        settings.rate = demand.rate.nominal() as u16;
+        let channels = fitting(demand) as usize;
+        if channels == 0 {
+            let message = format!("the game has no work memory for a song at {} Hz", settings.rate);
+            return Err(Error::request(message));
+        }
         Ok(Self {
             driver: song.driver.clone(),
             settings,
-            channels: Some((channels as usize).max(MIN_CHANNELS)),
+            channels: Some(channels.max(MIN_CHANNELS)),
             params: model.params.clone(),
             is_for_a_game: true,
         })

@@ -155,7 +155,7 @@ fn the_log_names_each_effect_and_row_that_changes_and_an_edited_table_is_written
     let second = expected[row].clone();
     let names = folder.files().into_keys().map(|path| path.display().to_string());
     let sample = names.filter(|name| name.contains(&format!("/effect-{second}-sample-"))).min();
-    folder.write(&sample.unwrap(), wav8(&[50; 900]));
+    folder.write(&sample.unwrap(), wav8(&[50; 1120]));
     folder.edit("p/table.toml", &format!("\n0 = {{ bank = {first}"), "\n0 = { bank = 200");
     let pack = "pack p --into rom.gba --profile profile.toml -o new.gba";
     assert!(error_of(&mut run(&folder, pack)).contains("the bank has no effect 200"));

@@ -68,7 +68,10 @@ fn a_mistake_in_a_bank_has_its_line_its_text_and_what_was_expected() {
             "sample = 'A.wav'",
             "line 2: `'A.wav'`: there is no such file, but a.wav, whose name differs in case",
         ),
-        (r#"sample = "samples\a.wav""#, "line 2: `a`: a backslash in double quotes"),
+        (
+            r#"sample = "samples\a.wav""#,
+            r#"line 2: `sample = "samples\a.wav"`: a backslash in double quotes"#,
+        ),
         (
             r#"sample = "samples\tom.wav""#,
             r#"line 2: `"samples\tom.wav"`: a backslash in double quotes"#,

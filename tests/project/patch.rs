@@ -140,8 +140,8 @@ fn more_memory_than_the_game_is_known_to_have_needs_insisting() {
     for (file, text, complaint) in [
         (
             "a.song",
-            &*format!("replaces = 1\nrate = 42049\nfx_voices = 40\n{wide}"),
-            "it has 32 channels at 42049 Hz, 40 effect voices",
+            &*format!("replaces = 1\nrate = 42049\nfx_voices = 255\n{wide}"),
+            "it has 32 channels at 42049 Hz, 255 effect voices",
         ),
         (
             "a.song",
