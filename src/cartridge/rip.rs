@@ -158,8 +158,8 @@ impl Cartridge {
 fn forget_unplayed_instruments(bytes: &mut [u8], source: &Image, songs: &[Traced]) {
     let reads = Spans::joined(songs.iter().flat_map(|song| song.reads.ranges().to_vec()), 0);
     for song in songs.iter().filter_map(|traced| traced.setup.song.as_ref()) {
-        for (number, _) in song.bank.numbered_instruments() {
-            let entry = song.bank.instrument_table + 4 * u32::from(number);
+        for number in 1..song.bank.instruments.len() as u32 {
+            let entry = song.bank.instrument_table + 4 * number;
             if !reads.contains(entry)
                 && let Some(offset) = source.offset_of(entry)
                 && let Some(pointer) = bytes.get_mut(offset..offset + 4)
