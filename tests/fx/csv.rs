@@ -22,6 +22,7 @@ fn a_table_reads_however_it_was_saved() {
         PLAIN.chars().map(|c| c as u8).collect(),
         typed.replace("# later\n", "").into(),
         PLAIN.replace("200", "2.00E+02").into(),
+        PLAIN.replace("200", "２００").replace("door", "door\0\0").into(),
         PLAIN.replace("\n1,", "\n# later\n1,").into(),
     ] {
         let table = Table::from_csv(&bytes).unwrap();

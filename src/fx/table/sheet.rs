@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use csv::{ReaderBuilder, StringRecord};
+use unicode_normalization::UnicodeNormalization;
 
 use super::csv::unguarded;
 use super::header::{Column, Header};
@@ -62,7 +63,7 @@ impl Sheet {
             ));
         }
         let text = text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
-        if text.contains('\0') {
+        if text.chars().take(2).any(|c| c == '\0') {
             return Err(Error::unsupported(
                 "this is not text, or is UTF-16 without a byte-order mark; save the sheet as UTF-8",
             ));
@@ -214,7 +215,9 @@ struct Cells<'a> {
 impl<'a> Cells<'a> {
     /// Empty if there is no such column.
     fn get(self, column: Column) -> &'a str {
-        self.header.place(column).and_then(|place| self.record.get(place)).unwrap_or("").trim()
+        let cell = self.header.place(column).and_then(|place| self.record.get(place));
+        // Text that was dumped from a ROM is often padded with zeros.
+        cell.unwrap_or("").trim_matches(|c: char| c.is_whitespace() || c == '\0')
     }
 
     /// False for a comment, a repeated header, and a line with nothing in the known columns.
@@ -250,8 +253,10 @@ impl<'a> Cells<'a> {
 
 /// A cell's whole number, or `None` if it is empty.
 fn number<T: TryFrom<i64>>(what: &str, cell: &str) -> Result<Option<T>> {
+    // A Japanese keyboard types wide digits.
+    let plain: String = cell.nfkc().collect();
     // What spreadsheets put around a number to keep it text.
-    let bare = cell.trim_start_matches(['\'', '=']).trim_matches('"').trim();
+    let bare = plain.trim_start_matches(['\'', '=']).trim_matches('"').trim();
     if bare.is_empty() || bare == "-" {
         return Ok(None);
     }
