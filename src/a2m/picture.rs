@@ -77,7 +77,9 @@ impl Picture {
 
     pub(super) fn fill(&mut self, [left, top]: [u32; 2], [width, height]: [u32; 2], colour: Rgba) {
         for y in top..top + height {
-            (left..left + width).for_each(|x| self.paint(x, y, colour));
+            for x in left..left + width {
+                self.paint(x, y, colour);
+            }
         }
     }
 

@@ -7,6 +7,7 @@ use rustix::process::Signal;
 
 use crate::session::{Desk, Session};
 use crate::support::pulse::wait_until;
+use crate::support::{error_of, gaxdeck};
 use crate::{WIDE, desk, drone};
 
 const CTRL_Z: &str = "\x1a";
@@ -106,4 +107,13 @@ fn sigquit_leaves_no_unfinished_file() {
     session.signal(Signal::QUIT);
     assert!(session.wait().signal().is_some());
     assert_eq!(files(), 0);
+}
+
+#[test]
+fn a_system_that_can_start_no_thread_gets_a_message_and_no_panic() {
+    let desk = Desk::new();
+    let mut command = gaxdeck();
+    command.envs(desk.pulse.env()).env("RUST_MIN_STACK", (1_u64 << 60).to_string());
+    let message = error_of(command.arg("play"));
+    assert!(message.contains("starting the sound's threads"), "{message}");
 }

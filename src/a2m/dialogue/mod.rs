@@ -312,7 +312,8 @@ impl Decoder {
 fn run(image: &Image, heads: &[Head], stride: Stride, waits: SkippedWait) -> Vec<Command> {
     let mut on_show = BTreeSet::new();
     let mut frame = 0;
-    let command = |&Head { address, wait, skip, magic, kind }: &Head| {
+    let mut commands = Vec::new();
+    for &Head { address, wait, skip, magic, kind } in heads {
         let len = stride.len_of(kind).map_or(0, |len| len as usize - HEAD_LEN);
         let raw: Vec<u8> =
             image.tail(address + HEAD_LEN as u32).iter().take(len).copied().collect();
@@ -326,14 +327,18 @@ fn run(image: &Image, heads: &[Head], stride: Stride, waits: SkippedWait) -> Vec
             _ => None,
         };
         match (skipped, action) {
-            (None, Action::ShowPortrait { portrait, .. }) => _ = on_show.insert(portrait),
-            (None, Action::HidePortrait { portrait, .. }) => _ = on_show.remove(&portrait),
+            (None, Action::ShowPortrait { portrait, .. }) => {
+                on_show.insert(portrait);
+            }
+            (None, Action::HidePortrait { portrait, .. }) => {
+                on_show.remove(&portrait);
+            }
             _ => {}
         }
         if skipped.is_none() || waits == SkippedWait::Counted {
             frame += u32::from(wait);
         }
-        Command {
+        commands.push(Command {
             address,
             frame,
             wait,
@@ -345,7 +350,7 @@ fn run(image: &Image, heads: &[Head], stride: Stride, waits: SkippedWait) -> Vec
             runs: skipped.is_none(),
             skipped,
             raw,
-        }
-    };
-    heads.iter().map(command).collect()
+        });
+    }
+    commands
 }

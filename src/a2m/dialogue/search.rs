@@ -110,7 +110,8 @@ impl Tail {
         let mut tail = Self { start: end.address, end, stride, len: 1, telling: false };
         for (len, head) in (2..=MAX_COMMANDS).zip(std::iter::successors(previous(&end), previous)) {
             if head.has_magic() {
-                (tail.start, tail.len) = (head.address, len);
+                tail.start = head.address;
+                tail.len = len;
                 tail.telling |= is_telling(image, head);
             } else if len - tail.len > patience {
                 break;

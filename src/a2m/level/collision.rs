@@ -81,7 +81,9 @@ impl Collision {
     pub fn chart(&self, under: Option<&Picture>) -> Result<Picture> {
         let solid_alpha = if under.is_some() { 0xA0 } else { 0xFF };
         let mut colours = [[0; 3]; 256];
-        self.legend.iter().for_each(|line| colours[usize::from(line.value)] = line.rgb);
+        for line in &self.legend {
+            colours[usize::from(line.value)] = line.rgb;
+        }
         let map = self.draw(under, |value, solid| {
             let [red, green, blue] = colours[usize::from(value)];
             let air_alpha = if value == 0 { 0 } else { 0x48 };
@@ -140,7 +142,9 @@ impl Decoder {
         check_cell_count(count)?;
         let cells = self.image.read(source.address, count as usize, "a collision map")?;
         let mut blocks = BTreeMap::<u8, u32>::new();
-        cells.iter().for_each(|&value| *blocks.entry(value).or_default() += 1);
+        for &value in cells.iter() {
+            *blocks.entry(value).or_default() += 1;
+        }
         let mut readings = Vec::new();
         let used = blocks.last_key_value().map_or(0, |(&value, _)| usize::from(value) + 1);
         let tiles = self.collision_tiles(source, used, &mut readings)?;

@@ -133,7 +133,10 @@ impl Keyframe {
     /// The keyframe whose size field is at `address`, if the record is plausible. Its graphics
     /// address and its start are for the caller to fill in.
     pub(super) fn at(image: &Image, address: Address, negative: NegativeSpeed) -> Option<Self> {
-        let head = image.record::<HEAD_LEN>(address).filter(|_| address.0.is_multiple_of(2))?;
+        if !address.0.is_multiple_of(2) {
+            return None;
+        }
+        let head = image.record::<HEAD_LEN>(address)?;
         let (size, count) = (head.u16(0), usize::from(head.u8(0x10)));
         let overhead = usize::from(size).checked_sub(4 * count)?;
         if count > MAX_SUBSPRITES || size % 2 != 0 || !(HEAD_LEN..=MAX_OVERHEAD).contains(&overhead)
@@ -154,7 +157,8 @@ impl Keyframe {
             });
             len += 4;
         }
-        let trailer = image.record::<2>(address + len as u32).filter(|_| len < size.into());
+        let trailer =
+            if len < size.into() { image.record::<2>(address + len as u32) } else { None };
         let speed = head.u8(0x11) as i8;
         let duration = if speed < 0 && negative == NegativeSpeed::OneFrame {
             1

@@ -160,7 +160,7 @@ fn push_glyph(stream: &mut Vec<u8>, glyph: u16) {
 }
 
 fn push_escape(stream: &mut Vec<u8>, digits: &str) -> Result<()> {
-    let number = u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'));
+    let number = if digits.starts_with('+') { None } else { u16::from_str_radix(digits, 16).ok() };
     match (digits.len(), number) {
         (2, Some(byte @ ..0x80)) => stream.push(byte as u8),
         (4, Some(number)) if number.to_be_bytes() == END => {

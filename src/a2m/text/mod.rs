@@ -217,7 +217,7 @@ impl Decoder {
         let decode = |span: &Span<'_>| TextRecord {
             address: span.address,
             bank: bank[0].address,
-            prefix: self.image.word(before(span.address, 4)).filter(|_| prefixed),
+            prefix: if prefixed { self.image.word(before(span.address, 4)) } else { None },
             font: span.header.u16(0),
             palette: span.header.u16(2),
             portrait: span.header.u16(6),

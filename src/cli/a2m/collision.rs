@@ -90,7 +90,9 @@ fn complete(args: &Args, decoder: &Decoder, source: &mut CollisionSource) -> Out
     source.tile_count = args.tile_count.or(source.tile_count);
     if let Some(size) = args.size {
         [source.width, source.height] = size;
-    } else if let Some(over) = args.over.as_ref().filter(|_| source.width == 0) {
+    } else if let Some(over) = &args.over
+        && source.width == 0
+    {
         let map = decoder.tilemap(&over.among(&decoder.settings().tilemaps)?)?;
         let [across, down] = map.metatile_size_in_tiles.map(u16::from);
         source.width = map.width.saturating_mul(across).div_ceil(2);

@@ -33,7 +33,9 @@ pub(super) fn run(args: &Args) -> Outcome {
             }?);
         }
         let mut sources = place::chosen(args.at.as_ref(), decoder.levels())?;
-        sources.iter_mut().for_each(|source| source.chunks.extend(&args.chunk));
+        for source in &mut sources {
+            source.chunks.extend(&args.chunk);
+        }
         let key = args.game.json.then_some("levels");
         listing::list_all(game, key, &sources, |source| decoder.level(source), list)
     })

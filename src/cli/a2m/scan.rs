@@ -95,8 +95,12 @@ fn list_songs(game: &Game, table: &SongTable) -> Result<()> {
         let title = track.map_or(missing, |track| &track.title).into();
         rows.row([number, or_dash(track.map(|track| track.number)), or_dash(song), title]);
     };
-    table.entries.iter().enumerate().for_each(|(number, &song)| row(number.to_string(), song));
-    table.unlisted.iter().for_each(|&song| row("unused".into(), Some(song)));
+    for (number, &song) in table.entries.iter().enumerate() {
+        row(number.to_string(), song);
+    }
+    for &song in &table.unlisted {
+        row("unused".into(), Some(song));
+    }
     rows.print()?;
     if table.zero_before {
         let earlier = Address(table.address.0.wrapping_sub(4));
@@ -125,7 +129,9 @@ fn list_finds(scan: &Scan) -> Result<()> {
             script.stride.map_or("stride unknown".into(), |stride| format!("stride {stride}"));
         joined(script.name.as_deref().into_iter().chain([stride.as_str()]).chain(remark))
     };
-    scan.scripts.iter().for_each(|script| row("script", script.address, details(script, None)));
+    for script in &scan.scripts {
+        row("script", script.address, details(script, None));
+    }
     for script in &scan.irregular_scripts {
         row(
             "script?",

@@ -179,7 +179,9 @@ fn list(object: &Object, first_index: usize) -> Result<()> {
         let headings =
             ["Keyframe", ">Frame", ">Start", ">Speed", "Offset", "Graphics", "Sound", "Unknown"];
         let mut table = Table::new(&headings);
-        animation.keyframes.iter().for_each(|keyframe| table.row(keyframe_cells(keyframe)));
+        for keyframe in &animation.keyframes {
+            table.row(keyframe_cells(keyframe));
+        }
         table.print()?;
         for keyframe in &animation.keyframes {
             field(

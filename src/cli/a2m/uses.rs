@@ -46,7 +46,7 @@ struct EffectLine<'a> {
 
 /// Each song, then each game number that a scene plays and that has no song.
 fn song_lines<'a>(game: &'a Game, uses: &'a SoundUses) -> Vec<SongLine<'a>> {
-    let songs = game.tracks().iter().map(|track| SongLine {
+    let songs = game.songs().into_iter().map(|track| SongLine {
         number: Some(track.number),
         game_numbers: uses.song_numbers(track.number).collect(),
         title: &track.title,
@@ -72,7 +72,8 @@ fn effect_lines(uses: &SoundUses) -> Vec<EffectLine<'_>> {
     if let Some(effects) = &uses.effects {
         for row in effects.table.rows() {
             let line = lines.entry(Some(row.game.0)).or_default();
-            (line.bank, line.name) = (row.effect(&effects.bank), row.name.as_deref());
+            line.bank = row.effect(&effects.bank);
+            line.name = row.name.as_deref();
         }
         unreached = effects.table.unreached(&effects.bank);
     }

@@ -53,8 +53,9 @@ fn write_line(text: &str) {
 /// The title, the game and the artist, as far as they are known.
 pub(super) fn caption(metadata: &Metadata) -> String {
     let parts = [&metadata.title, &metadata.album, &metadata.artist];
-    let known: Vec<&str> =
+    let mut known: Vec<&str> =
         parts.into_iter().map(String::as_str).filter(|it| !it.is_empty()).collect();
+    known.dedup();
     printable(&known.join(" · ")).into_owned()
 }
 
