@@ -8,7 +8,7 @@ pub(crate) struct DeviceArgs {
     /// The sound device: a name or id from `gaxdeck devices`, or a part of one
     #[arg(long, value_name = "NAME")]
     device: Option<String>,
-    /// How far ahead sound is made, in milliseconds [default: 110, and 40 for notes and effects]
+    /// How far ahead sound is made, in milliseconds [default: 100, and 32 for notes and effects]
     #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u32).range(buffer_range()))]
     buffer_ms: Option<u32>,
 }

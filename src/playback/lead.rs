@@ -1,13 +1,17 @@
 //! How far ahead sound is made: far enough to survive a busy machine, near enough to answer a key.
 
 /// With a frame of 17 ms and the time that a seek takes, a key is heard within 150 ms.
-const LISTENING_MS: u32 = 110;
+const LISTENING_MS: u32 = 100;
 /// With a frame of 17 ms, a note is heard within 60 ms.
-const RESPONSIVE_MS: u32 = 40;
-/// What each gap adds, and each calm spell gives back.
-const STEP_MS: u32 = 10;
+const RESPONSIVE_MS: u32 = 32;
+/// What each gap adds: about as long as a gap lasts on an overloaded machine.
+const GROWTH_MS: u32 = 40;
+/// What each calm spell gives back. It is less, since one gap foretells others.
+const DECAY_MS: u32 = 10;
+/// Someone who plays by hand minds a delay more than a gap, and gets this part of the extra.
+const RESPONSIVE_PARTS: u32 = 4;
 const MAX_EXTRA_MS: u32 = 200;
-const CALM_SECONDS: u64 = 5;
+const CALM_SECONDS: u64 = 10;
 
 /// The least lead that may be asked for with this option, which a stream has to be opened for.
 pub(super) fn shortest_ms(buffer_ms: Option<u32>) -> u32 {
@@ -30,14 +34,15 @@ impl Lead {
     pub(super) fn samples(&mut self, time: u64, gaps: u64, rate: u32) -> usize {
         if gaps != self.gaps {
             self.gaps = gaps;
-            self.extra_ms = (self.extra_ms + STEP_MS).min(MAX_EXTRA_MS);
+            self.extra_ms = (self.extra_ms + GROWTH_MS).min(MAX_EXTRA_MS);
             self.changed_at = time;
         } else if time - self.changed_at >= CALM_SECONDS * u64::from(rate) {
-            self.extra_ms = self.extra_ms.saturating_sub(STEP_MS);
+            self.extra_ms = self.extra_ms.saturating_sub(DECAY_MS);
             self.changed_at = time;
         }
         let usual_ms = if self.is_responsive { RESPONSIVE_MS } else { LISTENING_MS };
-        let ms = self.buffer_ms.unwrap_or(usual_ms) + self.extra_ms;
+        let parts = if self.is_responsive { RESPONSIVE_PARTS } else { 1 };
+        let ms = self.buffer_ms.unwrap_or(usual_ms) + self.extra_ms / parts;
         ms as usize * rate as usize / 1000
     }
 }
@@ -48,9 +53,9 @@ mod tests {
 
     #[test]
     fn what_gaps_add_is_given_back() {
-        let mut lead = Lead { is_responsive: true, ..Lead::default() };
+        let mut lead = Lead::default();
         let mut ms_at = |seconds: u64, gaps| lead.samples(seconds * 1000, gaps, 1000);
-        assert_eq!([ms_at(0, 0), ms_at(1, 1), ms_at(2, 2), ms_at(6, 2)], [40, 50, 60, 60]);
-        assert_eq!([ms_at(7, 2), ms_at(12, 2), ms_at(17, 2)], [50, 40, 40]);
+        assert_eq!([ms_at(0, 0), ms_at(1, 1), ms_at(10, 1)], [100, 140, 140]);
+        assert_eq!([11, 21, 31, 41, 51].map(|time| ms_at(time, 1)), [130, 120, 110, 100, 100]);
     }
 }

@@ -148,7 +148,7 @@ impl Player {
         self.shared.keeper.ring();
     }
 
-    /// Makes sound 40 ms ahead in place of 110, for playing notes and effects by hand. A
+    /// Makes sound 32 ms ahead in place of 100, for playing notes and effects by hand. A
     /// [`DeviceOptions::buffer_ms`] holds either way.
     pub fn set_responsive(&mut self, is_responsive: bool) {
         if self.is_responsive != is_responsive {

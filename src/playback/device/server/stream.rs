@@ -31,7 +31,7 @@ const PERIODS_PER_LEAD: u32 = 5;
 const MAX_PERIOD_MS: u32 = 25;
 /// The ring holds this part of the lead. The rest is safer in the server, which needs none of our
 /// threads to play it.
-const RING_PARTS: usize = 4;
+const RING_PARTS: usize = 8;
 /// How soon the ring is looked at again when it had too little.
 const HUNGRY_WAIT: Duration = Duration::from_millis(1);
 const IDLE_WAIT: Duration = Duration::from_millis(10);
