@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::RenderOptions;
 use crate::mixer::Limiter;
 
 /// -2.5 dB. Where the driver clips, the wave between its bytes rises up to 2.3 dB above them. All
@@ -12,10 +13,10 @@ pub(super) const HEADROOM: f32 = 0.75;
 /// The frames after which nothing audible is left of how a limiter or a DC blocker began.
 pub(super) const WARM_UP_FRAMES: u64 = 48;
 
-/// The part of a gain that is applied ahead of the limiter. The rest comes after it, so that a
-/// gain below 1 changes nothing but the level.
-pub(super) fn boost(gain: f32) -> f32 {
-    gain.abs().max(1.0)
+/// The part of the gain that is applied ahead of the limiter. The rest comes after it, so that a
+/// gain below 1 changes nothing but the level, and so that the ceiling can be lowered.
+pub(super) fn boost(options: &RenderOptions) -> f32 {
+    (options.gain.abs() / options.ceiling).max(1.0)
 }
 
 /// A limiter for `N` channels, without its delay.

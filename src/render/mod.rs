@@ -85,7 +85,7 @@ impl Renderer {
         let fades = Fades {
             rise: at(plan.start)..at(plan.start + plan.fade_in.max(opening)),
             fall: at(plan.fade.start)..at(plan.fade.end),
-            gain: options.gain / master::boost(options.gain),
+            gain: options.gain / master::boost(options),
             channels: sound.channels(),
         };
         let seam = plan.looped.as_ref().map(|frames| {

@@ -156,6 +156,8 @@ pub struct RenderOptions {
     pub stem: Option<Stem>,
     /// Not for [`MixerKind::Studio`].
     pub streams: Streams,
+    /// The share of their usual height to which peaks are limited.
+    pub(crate) ceiling: f32,
 }
 
 impl Default for RenderOptions {
@@ -177,6 +179,7 @@ impl Default for RenderOptions {
             muted_channels: 0,
             stem: None,
             streams: Streams::default(),
+            ceiling: 1.0,
         }
     }
 }

@@ -79,10 +79,10 @@ impl Sound {
             }
             _ => None,
         };
-        let may_overflow = effects.is_some() || !(0.0..=1.0).contains(&options.gain);
+        let may_overflow = effects.is_some() || !(0.0..=options.ceiling).contains(&options.gain);
         let drive = match options.rate {
-            Rate::Hz(_) => Some(HEADROOM * master::boost(options.gain)),
-            Rate::Native if may_overflow => Some(master::boost(options.gain)),
+            Rate::Hz(_) => Some(HEADROOM * master::boost(options)),
+            Rate::Native if may_overflow => Some(master::boost(options)),
             Rate::Native => None,
         };
         Ok(Self::Console(Box::new(Console {
@@ -160,7 +160,7 @@ impl Studio {
         if let Some(stem) = options.stem {
             mixer.isolate(stem);
         }
-        let drive = HEADROOM * master::boost(options.gain);
+        let drive = HEADROOM * master::boost(options);
         let warm_up_frames = reverb_decay(engine.song(), FORGOTTEN_DECIBELS)
             .clamp(STUDIO_WARM_UP.start, STUDIO_WARM_UP.end);
         Ok(Self {

@@ -186,3 +186,14 @@ fn a_cover_must_be_a_picture() {
     let message = error_of(render_soundtrack("-o - --cover").arg(vector("gax3/01-one-note.json")));
     assert!(message.contains("01-one-note.json: a cover must be a PNG or JPEG"), "{message}");
 }
+
+#[test]
+fn a_loud_song_in_a_lossy_format_decodes_below_full_scale() {
+    let folder = tempfile::tempdir().unwrap();
+    for extension in ["opus", "ogg", "mp3"] {
+        let file = folder.path().join(format!("a.{extension}"));
+        stdout_of(render_soundtrack("--song 9 --frames 120 --mixer studio --gain 3 -o").arg(&file));
+        let peak = crate::peak(&decoded(&file));
+        assert!((0.8..1.0).contains(&peak), "{extension}: {peak}");
+    }
+}

@@ -32,6 +32,8 @@ use crate::render::{MixerKind, RawRenderer, RenderOptions, Renderer, SharedCartr
 use tags::Tags;
 
 const BLOCKS_PER_REPORT: u64 = 256;
+/// -1.5 dB. A lossy file decodes to higher peaks than it was given, which would clip in the player.
+const LOSSY_CEILING: f32 = 0.84;
 
 /// All that goes into one audio file.
 #[derive(Debug, Clone, Default)]
@@ -141,11 +143,14 @@ impl Recording {
     }
 
     fn source(&self) -> Result<Source> {
-        let (cue, options) = (&self.cue, &self.options);
+        let mut options = self.options.clone();
+        if self.format.is_lossy() {
+            options.ceiling = LOSSY_CEILING;
+        }
         self.format.check(self.depth, options.rate)?;
         let source = match self.format {
-            Format::S8 => RawRenderer::new(cue, options).map(|it| Source::Raw(Box::new(it))),
-            _ => Renderer::new(cue, options).map(|it| Source::Samples(Box::new(it))),
+            Format::S8 => RawRenderer::new(&self.cue, &options).map(|it| Source::Raw(Box::new(it))),
+            _ => Renderer::new(&self.cue, &options).map(|it| Source::Samples(Box::new(it))),
         };
         source.map_err(|error| error.in_file(self.input_name()))
     }

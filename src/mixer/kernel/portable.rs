@@ -9,6 +9,8 @@ const GROUP: usize = 8;
 /// A window that any `u8` can index.
 const WINDOW: usize = 256;
 const FRACTION: u32 = (1 << POSITION_BITS) - 1;
+/// The bytes that are multiplied in one go: a frame at the usual rates.
+const RUN: usize = 12 * BLOCK;
 /// The highest gain whose product with a byte fits 16 bits.
 const MAX_NARROW_GAIN: u32 = 257;
 
@@ -40,17 +42,16 @@ impl Kernel for Portable {
             Ok(words) if narrow => words,
             _ => return Scalar.add_unsigned(bytes, gain, boost, mix),
         };
-        // Every processor multiplies 16-bit lanes; not all multiply 32-bit ones.
-        for (bytes, words) in
-            bytes.as_chunks::<BLOCK>().0.iter().zip(words.as_chunks_mut::<{ BLOCK / 2 }>().0)
-        {
-            let mut products = [0_u16; BLOCK];
+        // Every processor multiplies 16-bit lanes; not all multiply 32-bit ones. In one loop the
+        // compiler would widen the multiplication.
+        let mut pairs = [0_u32; RUN / 2];
+        for (bytes, words) in bytes.chunks(RUN).zip(words.chunks_mut(RUN / 2)) {
+            let products: &mut [u16] = bytemuck::cast_slice_mut(&mut pairs);
             for (product, &byte) in products.iter_mut().zip(bytes) {
                 *product = u16::from(byte) * gain as u16;
             }
-            let products: [u32; BLOCK / 2] = bytemuck::cast(products);
-            for (word, product) in words.iter_mut().zip(&products) {
-                *word = word.wrapping_add((product & 0xFFF8_FFFF) >> (3 - boost));
+            for (word, pair) in words.iter_mut().zip(&pairs) {
+                *word = word.wrapping_add((pair & 0xFFF8_FFFF) >> (3 - boost));
             }
         }
     }
