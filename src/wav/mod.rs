@@ -8,7 +8,7 @@ mod write;
 
 use std::ops::Range;
 
-pub(crate) use read::{Sound, read};
+pub(crate) use read::read;
 pub(crate) use write::{Coding, Layout, Sample, mono};
 
 /// The values of a `fmt ` chunk's first field.

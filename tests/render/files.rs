@@ -133,7 +133,7 @@ fn an_album_can_follow_the_games_own_order_with_unused_songs_last() {
     let playlist = std::fs::read_to_string(folder.path().join(&lists[0])).unwrap();
     assert_eq!(playlist.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>(), songs);
     assert_eq!(songs[4], "unused.wav");
-    assert_eq!(tag(&probe(&folder.path().join(&songs[1])), "track"), "2");
+    assert_eq!(tag(&probe(&folder.path().join(&songs[1])), "track"), format!("2/{}", songs.len()));
 }
 
 #[test]

@@ -122,11 +122,6 @@ impl Export {
         self.jobs.extend(jobs);
     }
 
-    /// The files, in the order in which they were given.
-    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.jobs.iter().map(|job| &*job.path)
-    }
-
     /// `path_for` is told the name of each stem, if there are to be stems.
     fn add(&mut self, recording: Recording, mut path_for: impl FnMut(Option<&str>) -> PathBuf) {
         let index = self.recordings.len();

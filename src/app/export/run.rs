@@ -45,7 +45,7 @@ pub(crate) struct Report {
     pub(crate) written: Vec<Written>,
     /// How many files were there already.
     pub(crate) skipped: usize,
-    /// One for each file that could not be written.
+    /// Why files could not be written.
     pub(crate) failures: Vec<Error>,
     /// The settings that shaped the sound and are not at their defaults, such as `loops = 3`.
     pub(crate) settings: Vec<String>,
@@ -122,6 +122,8 @@ impl Export {
                 Err(error) => report.failures.push(error),
             }
         }
+        // A song that cannot be rendered fails alike in each of its stems.
+        report.failures.dedup_by_key(|error| error.to_string());
         for setting in self.recordings.iter().flat_map(audio::unusual_settings) {
             if !report.settings.contains(&setting) {
                 report.settings.push(setting);

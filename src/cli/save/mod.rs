@@ -245,12 +245,13 @@ impl SaveArgs {
 
 /// A file is what its extension says.
 fn check_name(file: &Path, format: Format) -> Outcome {
-    let fits = extension(file).is_some_and(|found| format.extensions().contains(&&*found));
-    match Format::of_path(file) {
-        Some(other) if !fits => Err(usage(format_args!(
-            "{} names a file of {other}, but --format asks for {format}",
-            file.display()
-        ))),
-        _ => kinds::require(file, format.extensions()).map_err(usage),
+    let Some(named) = Format::of_path(file) else {
+        let written: Vec<_> = Format::ALL.iter().map(|format| format.extension()).collect();
+        return kinds::require(file, &written).map_err(usage);
+    };
+    if extension(file).is_some_and(|found| format.extensions().contains(&&*found)) {
+        return Ok(());
     }
+    let file = file.display();
+    Err(usage(format_args!("{file} names a file of {named}, but --format asks for {format}")))
 }

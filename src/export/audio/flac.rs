@@ -87,7 +87,7 @@ impl Stream {
             .sample_rate(self.rate)
             .streamable_subset(fits_subset)
             .compression_level(LEVEL)
-.max_lpc_order(PREDICTOR_ORDER)
+            .max_lpc_order(PREDICTOR_ORDER)
             .blocksize(FRAME_SAMPLES as u32)
             .init_write(&mut out)
             .map_err(|_| refused())?;

@@ -60,7 +60,7 @@ impl Format {
     /// All that such a file may have.
     pub(crate) fn extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Wav => &["wav", "wave"],
+            Self::Wav => &["wav"],
             Self::Flac => &["flac"],
             Self::Opus => &["opus", "ogg", "oga"],
             Self::Vorbis => &["ogg", "oga"],
