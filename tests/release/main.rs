@@ -3,7 +3,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod layers;
 mod manual;
+mod output;
 mod stored;
 
 use std::path::{Path, PathBuf};
