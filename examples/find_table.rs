@@ -9,7 +9,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let bank = game.fx_banks().first().ok_or("the file has no effect bank")?;
 
     let finding = fx::find(game.image(), bank);
-    let definition = finding.table().ok_or(format!("no table: the verdict is {}", finding.verdict))?;
+    let definition =
+        finding.table().ok_or(format!("no table: the verdict is {}", finding.verdict))?;
     let table = definition.read(game.image())?.unwrap_or_default();
     for row in table.rows() {
         match row.bank {

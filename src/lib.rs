@@ -32,7 +32,7 @@
     allow(dead_code, unused_imports, reason = "the program uses these")
 )]
 
-#[cfg(feature = "playback")]
+#[cfg(feature = "cli")]
 mod app;
 #[cfg(feature = "cli")]
 mod args;
@@ -50,6 +50,7 @@ mod source;
 mod stored;
 #[cfg(feature = "cli")]
 mod tui;
+#[cfg(feature = "cli")]
 mod unused;
 mod wav;
 
@@ -75,8 +76,6 @@ pub mod project;
 pub mod render;
 pub mod text;
 
-#[cfg(feature = "playback")]
-pub use app::settings;
 pub use error::{Error, ErrorKind, Remedy, Result};
 pub use image::{Address, Image};
 #[cfg(feature = "cli")]

@@ -21,38 +21,37 @@ const MAX_FADE_SECONDS: f64 = 3600.0;
 /// The contents of `settings.toml`. Whatever is `None` keeps its default.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Settings {
+pub(crate) struct Settings {
     format: Option<u32>,
     /// The sound device's name or id, or a part of either.
-    pub device: Option<String>,
+    pub(crate) device: Option<String>,
     /// How far ahead sound is made, within [`DeviceOptions::BUFFER_MS`].
-    pub buffer_ms: Option<u32>,
+    pub(crate) buffer_ms: Option<u32>,
     /// As [`RenderOptions::mixer`].
-    pub mixer: Option<MixerKind>,
+    pub(crate) mixer: Option<MixerKind>,
     /// For the studio mixer.
-    pub interpolation: Option<Interpolation>,
+    pub(crate) interpolation: Option<Interpolation>,
     /// For the studio mixer: from 0 for mono to 1.
-    pub stereo_width: Option<f64>,
+    pub(crate) stereo_width: Option<f64>,
     /// As [`RenderOptions::loops`].
-    pub loops: Option<u32>,
+    pub(crate) loops: Option<u32>,
     /// As [`RenderOptions::usual_fade`], in seconds.
-    pub fade: Option<f64>,
+    pub(crate) fade: Option<f64>,
 }
 
 impl Settings {
     /// Where the user's settings are kept.
-    pub fn path() -> Result<PathBuf> {
+    pub(crate) fn path() -> Result<PathBuf> {
         Ok(super::folders::config()?.join("settings.toml"))
     }
 
     /// The user's settings, or the defaults if there are none.
-    pub fn load() -> Result<Self> {
+    pub(crate) fn load() -> Result<Self> {
         Self::path().map_or_else(|_| Ok(Self::default()), Self::open)
     }
 
     /// The settings in a file, or the defaults if it does not exist.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+    pub(crate) fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::parse(&read(path.as_ref())?).map_err(|error| error.in_file(path))
     }
 
@@ -86,7 +85,7 @@ impl Settings {
 
     /// Changes the settings in a file, and returns them. Only the keys that `change` alters are
     /// written, so comments stay, and so does whatever another program has saved meanwhile.
-    pub fn edit(path: impl AsRef<Path>, change: impl FnOnce(&mut Self)) -> Result<Self> {
+    pub(crate) fn edit(path: impl AsRef<Path>, change: impl FnOnce(&mut Self)) -> Result<Self> {
         let path = path.as_ref();
         let mut settings = Self::default();
         let edit = |saved: Option<Vec<u8>>| {
@@ -110,7 +109,7 @@ impl Settings {
     }
 
     /// The default options with these settings applied.
-    pub fn render_options(&self) -> RenderOptions {
+    pub(crate) fn render_options(&self) -> RenderOptions {
         let mut options = RenderOptions::default();
         options.mixer = self.mixer.unwrap_or(options.mixer);
         options.studio.interpolation = self.interpolation.unwrap_or(options.studio.interpolation);
@@ -158,5 +157,51 @@ fn read(path: &Path) -> Result<String> {
         Ok(bytes) => Ok(text::decode(&bytes).into_owned()),
         Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::NotFound) => Ok(String::new()),
         Err(error) => Err(error),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn folder_with(text: &str) -> tempfile::TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("settings.toml"), text).unwrap();
+        folder
+    }
+
+    #[test]
+    fn format_1_opens() {
+        let settings = Settings::open(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/tests/fixtures/format-1/settings.toml"
+        ))
+        .unwrap();
+        assert_eq!((settings.device.as_deref(), settings.buffer_ms), (Some("USB"), Some(64)));
+        let options = settings.render_options();
+        assert_eq!(
+            (options.mixer, options.studio.interpolation),
+            (MixerKind::Studio, Interpolation::Linear)
+        );
+        assert_eq!(
+            (options.studio.stereo_width, options.loops, options.usual_fade.as_millis()),
+            (0.25, 3, 2500)
+        );
+    }
+
+    #[test]
+    fn an_edit_writes_only_what_it_changes() {
+        let folder = folder_with(
+            "# Mine.\nmixer = \"exact\" # the real thing\n\n# Slow.\nfade = 12\nloops = 3\n",
+        );
+        let path = folder.path().join("settings.toml");
+        let edit = |settings: &mut Settings| {
+            settings.mixer = Some(MixerKind::Studio);
+            settings.loops = None;
+        };
+        assert_eq!(Settings::edit(&path, edit).unwrap(), Settings::open(&path).unwrap());
+        let expected =
+            "# Mine.\nmixer = \"studio\" # the real thing\n\n# Slow.\nfade = 12\nformat = 1\n";
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), expected);
     }
 }

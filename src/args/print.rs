@@ -6,7 +6,8 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::text::printable;
+use crate::gax::FRAMES_PER_SECOND;
+use crate::text::{printable, time};
 use crate::{Error, Remedy, Result};
 use comfy_table::{CellAlignment, presets};
 
@@ -93,6 +94,11 @@ pub(crate) fn failure(failure: &Error) {
 /// `count` and a noun that agrees with it: "1 song", "2 songs".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A number of video frames as `m:ss`.
+pub(crate) fn frames_clock(frames: u64) -> String {
+    time::clock(frames as f64 / FRAMES_PER_SECOND)
 }
 
 /// The items, with commas between.

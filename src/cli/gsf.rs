@@ -106,7 +106,7 @@ impl Args {
 }
 
 fn patched(args: &Args, original: &Game) -> Outcome<Game> {
-    let [folder] = &args.input.files()[..] else {
+    let [folder] = args.input.files() else {
         return Err(Failure::Usage("--into takes one project".into()));
     };
     let project = Project::open(folder)?;

@@ -12,12 +12,12 @@ use crate::app::profiles;
 use crate::app::settings::Settings;
 use crate::args::input;
 use crate::args::outcome::{Failure, Outcome};
+use crate::args::print::frames_clock;
 use crate::args::print::{self, Table, counted};
 use crate::error::Result;
 use crate::game::{self, OpenOptions};
 use crate::gax::FRAMES_PER_SECOND;
 use crate::render::RenderOptions;
-use crate::text::time::frames_clock;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {

@@ -32,7 +32,7 @@ impl Runner {
     }
 
     /// The same, for calls and mutes beside the cue's.
-    pub fn engine_mut(&mut self) -> &mut Engine {
+    pub(crate) fn engine_mut(&mut self) -> &mut Engine {
         &mut self.engine
     }
 

@@ -7,7 +7,7 @@ use super::rules::Rules;
 use super::sequencer::Sequencer;
 use super::voice::IDLE;
 use super::{Engine, Flags, Music};
-use crate::gax::{Generation, Note, Pitch, Song};
+use crate::gax::{Note, Pitch, Song};
 
 /// The highest pitch that [`Call::FxNote`] takes.
 const MAX_FX_NOTE: i32 = 3820;

@@ -18,7 +18,6 @@
 pub mod audio;
 pub(crate) mod gsf;
 mod midi;
-mod of_game;
 mod patch;
 mod piece;
 mod samples;

@@ -37,7 +37,7 @@ impl Speech<'_> {
     }
 
     /// Whether some of its frames lie outside the image.
-    pub fn is_cut_short(&self) -> bool {
+    pub(crate) fn is_cut_short(&self) -> bool {
         self.frames() < self.clip.len as usize / FRAME_BYTES
     }
 }

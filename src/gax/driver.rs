@@ -88,7 +88,7 @@ impl Driver {
     }
 
     /// The nearest version whose output was compared with the running original: 2.01D or 3.01.
-    pub fn nearest_verified(&self) -> Self {
+    pub(crate) fn nearest_verified(&self) -> Self {
         match self.generation() {
             Generation::Gax2 => Layout::Gax2,
             Generation::Gax3 => Layout::Gax301,

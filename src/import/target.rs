@@ -44,7 +44,7 @@ impl Default for Target {
 
 impl Target {
     /// The driver of `project`, and the rate of its first song.
-    pub fn like(project: &Project) -> Self {
+    pub(crate) fn like(project: &Project) -> Self {
         let mut target = Self { driver: project.driver(), ..Self::default() };
         if let Some(settings) = project.first_settings() {
             target.settings.rate = settings.rate;

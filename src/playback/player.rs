@@ -150,7 +150,7 @@ impl Player {
 
     /// Makes sound 32 ms ahead in place of 100, for playing notes and effects by hand. A
     /// [`DeviceOptions::buffer_ms`] holds either way.
-    pub fn set_responsive(&mut self, is_responsive: bool) {
+    pub(crate) fn set_responsive(&mut self, is_responsive: bool) {
         if self.is_responsive != is_responsive {
             self.is_responsive = is_responsive;
             self.command(Command::Responsive(is_responsive));
@@ -196,7 +196,7 @@ impl Player {
 
     /// Lets a song that loops go round without a gap in place of its fade, until told otherwise or
     /// until the next load. A song that rings out, or whose fade has begun, still finishes.
-    pub fn set_repeating(&mut self, is_repeating: bool) {
+    pub(crate) fn set_repeating(&mut self, is_repeating: bool) {
         self.change(Change::Repeat(is_repeating));
     }
 
@@ -236,7 +236,7 @@ impl Player {
     }
 
     /// How many of the effects given to [`Self::fire`] got no voice.
-    pub fn refusals(&self) -> u64 {
+    pub(crate) fn refusals(&self) -> u64 {
         self.shared.refusals.load(Ordering::Relaxed)
     }
 
@@ -244,7 +244,7 @@ impl Player {
     ///
     /// # Errors
     /// As [`Self::load`].
-    pub fn audition(&mut self, cue: Option<Cue>, options: &RenderOptions) -> Result<()> {
+    pub(crate) fn audition(&mut self, cue: Option<Cue>, options: &RenderOptions) -> Result<()> {
         let (playing, loaded) = cue.map(|cue| self.build(cue, options, 0)).transpose()?.unzip();
         let serial = match &playing {
             Some(playing) => playing.serial,
@@ -257,12 +257,12 @@ impl Player {
     }
 
     /// Makes a driver call in the audition's engine.
-    pub fn audition_call(&mut self, call: Call) {
+    pub(crate) fn audition_call(&mut self, call: Call) {
         self.command(Command::AuditionCall(call));
     }
 
     /// The audition as it is being heard. `None` if there is none, or it has ended.
-    pub fn audition_now(&mut self) -> Option<&Snapshot> {
+    pub(crate) fn audition_now(&mut self) -> Option<&Snapshot> {
         self.catch_up();
         self.audition.snapshot.as_ref().filter(|snapshot| !snapshot.finished)
     }
@@ -287,7 +287,7 @@ impl Player {
     }
 
     /// How many gaps there have been in the sound, because the player or the device ran dry.
-    pub fn underruns(&self) -> u64 {
+    pub(crate) fn underruns(&self) -> u64 {
         self.shared.feed.gaps()
     }
 }

@@ -50,7 +50,7 @@ pub struct VoiceView {
 
 impl Snapshot {
     /// The length of [`Self::samples`].
-    pub const SAMPLES: usize = 2048;
+    pub(crate) const SAMPLES: usize = 2048;
 
     pub(super) fn of(deck: &Deck) -> Self {
         let mut buffers = Buffers::default();

@@ -136,7 +136,8 @@ impl Worker {
             (Command::Load(deck, serial), _) => (self.music, self.serial) = (deck, serial),
             (Command::Audition(deck, serial), _) => {
                 self.smoother.let_go(self.audition.as_ref().map_or([0.0; 2], |old| old.upcoming()));
-                (self.audition, self.audition_serial) = (deck, serial);
+                self.audition = deck;
+                self.audition_serial = serial;
             }
             (Command::AuditionCall(call), _) => {
                 self.audition.iter_mut().for_each(|deck| deck.call(&call))

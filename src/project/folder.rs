@@ -79,7 +79,7 @@ fn saved_before(folder: &Path) -> Vec<String> {
 
 /// Whether `path` is a project folder or the `project.toml` in one. A misnamed manifest counts, so
 /// that opening it can say what is wrong.
-pub fn is_project(path: impl AsRef<Path>) -> bool {
+pub(crate) fn is_project(path: impl AsRef<Path>) -> bool {
     let folder = folder_of(path.as_ref());
     folder.is_dir() && manifest_names().any(|name| folder.join(name).is_file())
 }

@@ -33,7 +33,7 @@ pub(crate) use bank::usual_slope;
 pub(crate) use clipping::Loudness;
 pub use demo::{DEMOS, Demo, save_demos};
 pub(crate) use folder::folder_of;
-pub use folder::is_project;
+pub(crate) use folder::is_project;
 pub use pack::{PackOptions, Packed};
 pub(crate) use patch::{Demand, PatchFormat, moved_len};
 pub use patch::{Patched, Rom};

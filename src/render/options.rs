@@ -29,7 +29,7 @@ pub enum MixerKind {
 
 impl MixerKind {
     /// Every kind, the default first.
-    pub const ALL: [Self; 3] = [Self::Exact, Self::Studio, Self::Cartridge];
+    pub(crate) const ALL: [Self; 3] = [Self::Exact, Self::Studio, Self::Cartridge];
 }
 
 impl fmt::Display for MixerKind {

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use crate::gax::FRAMES_PER_SECOND;
-
 pub(crate) fn parse(text: &str) -> Result<Duration, String> {
     let number = |digits: &str, unit: f64| {
         crate::text::parse_time(digits)
@@ -25,8 +23,4 @@ pub(crate) fn clock(seconds: f64) -> String {
         (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
         (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
     }
-}
-
-pub(crate) fn frames_clock(frames: u64) -> String {
-    clock(frames as f64 / FRAMES_PER_SECOND)
 }

@@ -39,9 +39,9 @@ fn semitones(sound: &[f64], rate: f64, seconds: f64) -> Vec<f64> {
         let mut spectrum = fft.make_output_vec();
         fft.process(&mut input, &mut spectrum).unwrap();
         let mut power = [0.0; 61];
-        for bin in 8..256 {
+        for (bin, value) in spectrum.iter().enumerate().take(256).skip(8) {
             let semitone = 12.0 * (bin as f64 * 8.0 / 65.4).log2();
-            power[semitone.round() as usize] += spectrum[bin].norm_sqr();
+            power[semitone.round() as usize] += value.norm_sqr();
         }
         strengths.extend(power.map(f64::sqrt));
     }

@@ -16,6 +16,7 @@ mod support;
 
 mod a2m;
 mod anm;
+mod cartridge;
 mod effects;
 mod exports;
 mod files;

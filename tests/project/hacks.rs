@@ -203,7 +203,7 @@ fn apply_bps(rom: &[u8], patch: &[u8]) -> Vec<u8> {
             kind => {
                 assert_eq!(kind, 2);
                 let step = number(&mut rest);
-                from = len + if step % 2 == 0 { from + step / 2 } else { from - step / 2 };
+                from = len + if step.is_multiple_of(2) { from + step / 2 } else { from - step / 2 };
                 &rom[from - len..from]
             }
         });

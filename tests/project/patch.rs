@@ -61,7 +61,7 @@ fn an_edited_song_plays_as_edited_and_the_others_as_before() {
         let patched = game_of(patch(&folder, &rom).unwrap().image);
         let (old, title) = (&rom.songs()[0].song, &rom.songs()[0].song.title);
         let mut expected = sounds(&rom);
-        let edited = song_sound(&folder.game().songs()[0]);
+        let edited = song_sound(folder.game().songs()[0]);
         assert!(expected.insert(title.clone(), edited.clone()).unwrap() != edited);
         assert!(sounds(&patched) == expected, "{}", rom.name());
         let new = &patched.songs()[0].song;
@@ -128,7 +128,7 @@ fn a_song_of_ones_own_must_say_which_it_replaces() {
     folder.edit("a.song", "rows", "replaces = 2\nrate = 5735\nrows");
     let mut expected = sounds(&rom);
     expected.remove(&rom.songs()[1].song.title);
-    expected.insert(String::new(), song_sound(&folder.game().songs()[0]));
+    expected.insert(String::new(), song_sound(folder.game().songs()[0]));
     assert!(sounds(&game_of(patch(&folder, &rom).unwrap().image)) == expected);
 }
 

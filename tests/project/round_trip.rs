@@ -125,7 +125,7 @@ fn the_layouts_of_gax3_sound_alike_and_need_no_warning() {
             (song.driver.to_string(), song.bank.layout),
             (driver.into(), song.driver.layout())
         );
-        assert!(song_sound(&packed.songs()[0]) == song_sound(&game.songs()[0]), "{driver}");
+        assert!(song_sound(packed.songs()[0]) == song_sound(game.songs()[0]), "{driver}");
     }
 }
 

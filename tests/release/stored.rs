@@ -5,9 +5,6 @@
 use std::path::PathBuf;
 
 use gaxdeck::fx::Table;
-use gaxdeck::mixer::Interpolation;
-use gaxdeck::render::MixerKind;
-use gaxdeck::settings::Settings;
 use serde_json::json;
 
 use crate::project_file;
@@ -15,21 +12,6 @@ use crate::support::{gaxdeck, json_of, sha256, stdout_of, vector};
 
 fn stored(name: &str) -> PathBuf {
     project_file("tests/fixtures/format-1").join(name)
-}
-
-#[test]
-fn settings_open() {
-    let settings = Settings::open(stored("settings.toml")).unwrap();
-    assert_eq!((settings.device.as_deref(), settings.buffer_ms), (Some("USB"), Some(64)));
-    let options = settings.render_options();
-    assert_eq!(
-        (options.mixer, options.studio.interpolation),
-        (MixerKind::Studio, Interpolation::Linear)
-    );
-    assert_eq!(
-        (options.studio.stereo_width, options.loops, options.usual_fade.as_millis()),
-        (0.25, 3, 2500)
-    );
 }
 
 #[test]

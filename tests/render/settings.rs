@@ -1,8 +1,5 @@
 //! The settings file.
 
-use gaxdeck::render::MixerKind;
-use gaxdeck::settings::Settings;
-
 use crate::probe::samples_of;
 use crate::render_soundtrack;
 use crate::support::{error_of, gaxdeck, stdout_of, vector};
@@ -42,22 +39,6 @@ fn a_mistake_in_the_settings_is_named() {
         );
         assert!(message.contains("settings.toml: ") && message.contains(cause), "{message}");
     }
-}
-
-#[test]
-fn an_edit_writes_only_what_it_changes() {
-    let folder = folder_with(
-        "# Mine.\nmixer = \"exact\" # the real thing\n\n# Slow.\nfade = 12\nloops = 3\n",
-    );
-    let path = folder.path().join("settings.toml");
-    let edit = |settings: &mut Settings| {
-        settings.mixer = Some(MixerKind::Studio);
-        settings.loops = None;
-    };
-    assert_eq!(Settings::edit(&path, edit).unwrap(), Settings::open(&path).unwrap());
-    let expected =
-        "# Mine.\nmixer = \"studio\" # the real thing\n\n# Slow.\nfade = 12\nformat = 1\n";
-    assert_eq!(std::fs::read_to_string(&path).unwrap(), expected);
 }
 
 /// What `render` says, and the samples in the file.

@@ -1,10 +1,9 @@
-//! What people type: effect tables as CSV, profiles and settings.
+//! What people type: effect tables as CSV, and profiles.
 
 #![no_main]
 
 use gaxdeck::fx::{Sheet, Table};
 use gaxdeck::game::{Game, OpenOptions};
-use gaxdeck::settings::Settings;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(table) = Table::from_csv(bytes) {
@@ -12,7 +11,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     let _ = Sheet::parse(bytes);
     let path = gaxdeck_fuzz::saved("input.toml", bytes);
-    let _ = Settings::open(&path).map(|settings| settings.render_options());
     let mut options = OpenOptions::default();
     options.profile = Some(path);
     if let Ok(game) = Game::open("demo:lantern-bay", &options) {

@@ -16,6 +16,7 @@ use crate::source;
 
 /// What a scan tells as it goes.
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "each is handed over once, and most are games")]
 pub(crate) enum Scan {
     /// Counts the files that have to be read. The files of a set count as one.
     Progress {

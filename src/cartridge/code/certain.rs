@@ -238,9 +238,10 @@ impl Reader<'_> {
                 forget_block(path);
             }
             Some(callee) if protocol.library.contains(&callee.address()) => {
+                let field = first.offset(protocol.library_field);
                 if path.block == Some(first) {
                     let unknown = self.unknown();
-                    path.state.store(first.offset(protocol.library_field), 4, unknown);
+                    path.state.store(field, 4, unknown);
                 }
             }
             Some(callee) if depth < MAX_DEPTH && (is_given_block || self.matters(callee, path)) => {

@@ -9,12 +9,12 @@ use crossterm::{cursor, execute};
 use unicode_width::UnicodeWidthChar;
 
 use crate::args::print;
+use crate::args::print::frames_clock;
 use crate::args::terminal::{Screen, may_write_to};
 use crate::cue::Cue;
 use crate::export::audio::Metadata;
 use crate::playback::Snapshot;
 use crate::text::printable;
-use crate::text::time::frames_clock;
 
 const BAR_CELLS: u64 = 12;
 /// For a terminal that does not tell.

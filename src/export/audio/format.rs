@@ -31,7 +31,7 @@ pub enum Format {
 
 impl Format {
     /// Those that this build can write.
-    pub const ALL: &[Self] = &[
+    pub(crate) const ALL: &[Self] = &[
         Self::Wav,
         #[cfg(feature = "flac")]
         Self::Flac,

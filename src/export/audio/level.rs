@@ -15,8 +15,7 @@ const LOUDNESS_LUFS: f64 = -18.0;
 
 /// What to bring an album's level to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Normalization {
+pub(crate) enum Normalization {
     /// The highest sample at -1 dBFS.
     Peak,
     /// An EBU R 128 loudness of -18 LUFS, or less if the highest sample would pass -1 dBFS. Mono
@@ -27,7 +26,7 @@ pub enum Normalization {
 impl Normalization {
     /// Renders the recordings, in parallel, and gives the factor for their gains. It is 1 for
     /// silence. A recording that cannot be rendered is left out: writing it will say why.
-    pub fn gain<'a>(self, recordings: impl IntoIterator<Item = &'a Recording>) -> f32 {
+    pub(crate) fn gain<'a>(self, recordings: impl IntoIterator<Item = &'a Recording>) -> f32 {
         let recordings: Vec<_> = recordings.into_iter().collect();
         // Above a gain of 1 the limiter would hide how high the peaks are.
         let trial_gain = 1.0 / recordings.iter().map(|it| it.options.gain).fold(1.0, f32::max);

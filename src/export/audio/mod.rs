@@ -19,7 +19,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use format::{Depth, Format};
-pub use level::Normalization;
+pub(crate) use level::Normalization;
 pub use metadata::{Cover, Metadata, ReplayGain};
 
 use crate::cartridge::Cartridge;
@@ -64,7 +64,7 @@ impl Recording {
 
     /// Lets the game's own driver play it: if the options ask for that, or if they leave the choice
     /// open and the song is one that our mixers cannot play.
-    pub fn offer_cartridge(&mut self, cartridge: &Cartridge) {
+    pub(crate) fn offer_cartridge(&mut self, cartridge: &Cartridge) {
         self.options.cartridge = Some(SharedCartridge::new(cartridge.clone()));
         let needs_it =
             |song: &Arc<Song>| song.has_other_mixer && cartridge.has_driver(&song.driver);

@@ -76,7 +76,8 @@ impl Font {
         let (mut rate, mut root) = (patch.rate, root);
         while !RATES.contains(&rate) {
             let octaves = if rate < *RATES.start() { 1 } else { -1 };
-            (rate, root) = (rate * f64::from(octaves).exp2(), root + 12 * octaves);
+            rate *= f64::from(octaves).exp2();
+            root += 12 * octaves;
         }
         let stated_root = root.clamp(0, 127);
         let stored = Stored { pcm, repeat, rate: rate.round() as u32, root: stated_root as u8 };

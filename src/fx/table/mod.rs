@@ -172,7 +172,7 @@ impl Table {
     pub const MAX_ROWS: usize = 4096;
 
     /// The table of a game that has none: each effect under its bank number.
-    pub fn identity(fx: &FxBank) -> Self {
+    pub(crate) fn identity(fx: &FxBank) -> Self {
         fx.effects().map(|(bank, _)| Row::new(GameNumber(bank.0.into()), Some(bank))).collect()
     }
 
@@ -203,24 +203,24 @@ impl Table {
     }
 
     /// The rows that play one effect.
-    pub fn reaching(&self, effect: BankNumber) -> impl Iterator<Item = &Row> {
+    pub(crate) fn reaching(&self, effect: BankNumber) -> impl Iterator<Item = &Row> {
         self.rows.iter().filter(move |row| row.bank == Some(effect.0.into()))
     }
 
     /// The effects that no row plays: the game's unused sounds.
-    pub fn unreached(&self, fx: &FxBank) -> Vec<BankNumber> {
+    pub(crate) fn unreached(&self, fx: &FxBank) -> Vec<BankNumber> {
         let numbers = fx.effects().map(|(number, _)| number);
         numbers.filter(|&number| self.reaching(number).next().is_none()).collect()
     }
 
     /// The effects that several rows play.
-    pub fn shared(&self, fx: &FxBank) -> Vec<BankNumber> {
+    pub(crate) fn shared(&self, fx: &FxBank) -> Vec<BankNumber> {
         let numbers = fx.effects().map(|(number, _)| number);
         numbers.filter(|&number| self.reaching(number).nth(1).is_some()).collect()
     }
 
     /// The rows whose bank number is not "none", and yet names no effect.
-    pub fn dangling(&self, fx: &FxBank) -> Vec<GameNumber> {
+    pub(crate) fn dangling(&self, fx: &FxBank) -> Vec<GameNumber> {
         let dangles = |row: &&Row| row.bank.is_some() && !row.sounds(fx);
         self.rows.iter().filter(dangles).map(|row| row.game).collect()
     }

@@ -56,11 +56,6 @@ impl SoundUses {
         self.all().filter(move |(_, used)| used.bank == Some(bank))
     }
 
-    /// The uses of one row of the effect table.
-    pub fn of_game_effect(&self, game: GameNumber) -> impl Iterator<Item = (&Scene, &SoundUse)> {
-        self.all().filter(move |(_, used)| used.sound.is_effect() && used.game == Some(game.0))
-    }
-
     /// The game's numbers for the song with this [`Track::number`].
     pub fn song_numbers(&self, number: usize) -> impl Iterator<Item = u16> {
         self.songs.iter().filter(move |(_, track)| track.number == number).map(|(&game, _)| game)
@@ -81,7 +76,7 @@ impl Game {
 
     /// As [`Self::sound_uses`], in these scripts and objects alone. `decoder` is one for
     /// [`Self::image`], and may have other settings than the profile's.
-    pub fn sound_uses_in(
+    pub(crate) fn sound_uses_in(
         &self,
         decoder: &Decoder,
         scripts: &[ScriptSource],

@@ -59,7 +59,7 @@ pub enum Sound {
 
 impl Sound {
     /// Whether it is about an effect, and not the music.
-    pub fn is_effect(self) -> bool {
+    pub(crate) fn is_effect(self) -> bool {
         matches!(self, Self::PlayEffect | Self::StopEffect)
     }
 }

@@ -36,7 +36,7 @@ pub struct DeviceOptions {
 
 impl DeviceOptions {
     /// The buffers that can be asked for.
-    pub const BUFFER_MS: RangeInclusive<u32> = 10..=1000;
+    pub(crate) const BUFFER_MS: RangeInclusive<u32> = 10..=1000;
 
     pub(super) fn clamped(&self) -> Self {
         let (least, most) = Self::BUFFER_MS.into_inner();
@@ -92,7 +92,7 @@ pub enum Output {
 
 impl Output {
     /// Whether a device is playing the sound.
-    pub fn is_audible(&self) -> bool {
+    pub(crate) fn is_audible(&self) -> bool {
         matches!(self, Self::Device(_) | Self::Fallback { .. })
     }
 }

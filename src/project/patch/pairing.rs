@@ -23,7 +23,7 @@ pub(super) fn is_same(a: &SongDraft, b: &SongDraft) -> bool {
 impl Project {
     /// Whether the project was unpacked from this game. Only then does a patch write its effects
     /// without being asked to.
-    pub fn is_of(&self, rom: &Rom) -> bool {
+    pub(crate) fn is_of(&self, rom: &Rom) -> bool {
         let (own, theirs, label) = (&self.draft, &rom.draft, Label::of(&rom.image));
         if self.label.title.trim() != label.title {
             return false;

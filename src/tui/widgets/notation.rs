@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::{Ink, Pen};
 use crate::gax::{Command, Instrument, Looping, Note, Pitch, Song};
 
-pub(crate) use crate::text::time::frames_clock as clock;
+pub(crate) use crate::args::print::frames_clock as clock;
 
 pub(crate) fn bytes(count: u64) -> String {
     match count {

@@ -1,5 +1,7 @@
 //! A game's songs as an album: their recordings, their file names and a playlist.
 
+mod pieces;
+
 use std::collections::BTreeSet;
 use std::str::FromStr;
 
