@@ -25,6 +25,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: Cli) -> Outcome {
+    threads::fit_address_space();
     terminal::clean_up_on_signals();
     threads::prepare_pool();
     settings::choose_kernel()?;

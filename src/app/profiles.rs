@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use toml_edit::DocumentMut;
 
-use super::folders;
+use super::{folders, kinds};
 use crate::error::{Error, Remedy, Result};
 use crate::game::{Container, Game};
 use crate::profile::{self, Layer, Profile, Profiles, SongKey, SongSettings};
@@ -69,6 +69,11 @@ pub(crate) fn edit(
     change: impl FnOnce(&mut DocumentMut, &Profile) -> Result<()>,
 ) -> Result<PathBuf> {
     let chosen = to.map(Path::to_owned).or_else(|| game.options().profile.clone());
+    if let Some(path) = &chosen
+        && !path.exists()
+    {
+        kinds::require(path, &["toml"])?;
+    }
     let folder = match &chosen {
         Some(path) => files::folder_of(path).to_owned(),
         // A profile is tied to an image's CRC, which the project's next edit would change.

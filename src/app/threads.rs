@@ -15,3 +15,24 @@ pub(crate) fn prepare_pool() {
         std::mem::forget(pool_of_this_thread.build());
     }
 }
+
+/// Has all threads share one heap if the address space is capped, as by `ulimit -v`. glibc would
+/// set 64 MiB of it aside for each, and leave none for the work.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code, reason = "no crate wraps mallopt, which takes any two numbers safely")]
+pub(crate) fn fit_address_space() {
+    use std::ffi::c_int;
+
+    use rustix::process::{Resource, getrlimit};
+
+    const M_ARENA_MAX: c_int = -8;
+    unsafe extern "C" {
+        safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
+    }
+    if getrlimit(Resource::As).current.is_some() {
+        mallopt(M_ARENA_MAX, 1);
+    }
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub(crate) fn fit_address_space() {}

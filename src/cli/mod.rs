@@ -28,7 +28,7 @@ pub(crate) enum Command {
     Info(info::Args),
     /// Play songs, with a status line
     Play(play::Args),
-    /// Write songs as WAV or FLAC files
+    /// Write songs as WAV, FLAC, Opus, Ogg Vorbis or MP3 files
     Render(render::Args),
     /// Check that songs and effects sound as the file's own driver plays them
     Verify(verify::Args),

@@ -24,7 +24,7 @@ const REFUSED: i32 = -1;
 #[allow(missing_docs, reason = "the fields are the driver's arguments, which each call describes")]
 pub enum Call {
     /// `GAX_fx`: plays effect `id` at priority 0, on the voice of lowest priority however high that
-    /// is. Returns the voice. In GAX 3 an `id` from 256 up is speech, which is refused.
+    /// is. Returns the voice. From 2.3 an `id` from 256 up is speech, which is refused.
     Fx { id: u16 },
     /// `GAX_fx_ex`: plays an effect unless the voice is busy at a higher priority. Returns the voice,
     /// or -1.

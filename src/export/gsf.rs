@@ -15,7 +15,7 @@ use crate::engine::{Flags, Setup};
 use crate::error::Result;
 use crate::gax::FRAMES_PER_SECOND;
 use crate::image::Address;
-use crate::render::{MixerKind, RenderOptions, SharedCartridge, length_in_frames};
+use crate::render::{Length, MixerKind, RenderOptions, SharedCartridge, length_in_frames};
 
 /// The PSF container's signature, with the byte that stands for the GBA.
 const SIGNATURE: &[u8] = b"PSF\x22";
@@ -51,7 +51,10 @@ impl Song {
         };
         let whole = length_in_frames(&cue, &options)?;
         let is_timed = options.length.is_some();
-        let mut fade = options.fade.unwrap_or(options.usual_fade);
+        let mut fade = match options.length {
+            Some(Length::Time(time)) => options.fade_within(time),
+            _ => options.fade.unwrap_or(options.usual_fade),
+        };
         options.fade = Some(fade + CLOSING_FADE);
         // Only a song that goes on under its fade gets longer with the fade.
         let stops = !is_timed && length_in_frames(&cue, &options)? == whole;

@@ -314,6 +314,10 @@ impl Request {
         songs: &[usize],
         is_asked_for: bool,
     ) -> Option<Result<Game>> {
+        let is_expected = is_asked_for || names::promises_music(file.location());
+        if matches!(kind, Kind::Unknown | Kind::Text) && !is_expected && file.is_too_large() {
+            return None;
+        }
         let source = Source::load(file, kind);
         let is_gob = matches!(source, Ok(Source::Gob(_)));
         let game =
@@ -327,7 +331,7 @@ impl Request {
         if !was_only_tried || !is_in_vain {
             return Some(game);
         }
-        if !is_asked_for && !names::promises_music(file.location()) {
+        if !is_expected {
             return None;
         }
         let why = match &game {

@@ -11,7 +11,7 @@ use crate::cue::Cue;
 use crate::error::{Error, Result};
 use crate::mixer::{Mixed, Stem, StudioOptions, studio};
 
-pub(super) const DEFAULT_FADE: Duration = Duration::from_secs(10);
+const DEFAULT_FADE: Duration = Duration::from_secs(10);
 
 /// Which mixer makes the sound.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -185,6 +185,11 @@ impl Default for RenderOptions {
 }
 
 impl RenderOptions {
+    /// The fade at the end of a rendering that is to last for `time`.
+    pub(crate) fn fade_within(&self, time: Duration) -> Duration {
+        self.fade.unwrap_or(DEFAULT_FADE.min(time / 10))
+    }
+
     pub(crate) fn is_studio(&self) -> bool {
         self.mixer == MixerKind::Studio
     }

@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::options::DEFAULT_FADE;
 use super::take::{Cuts, Take};
 use super::{Ending, Length, MixerKind, RenderOptions, seam};
 use crate::cue::{Cue, Decay, Limits};
@@ -117,7 +116,7 @@ impl Plan {
     /// Puts a fade before the end.
     fn fade_out(&mut self, fade: Duration) {
         if !fade.is_zero() {
-            self.fade = (self.end - frames_in(fade)).max(self.start)..self.end;
+            self.fade = (self.end - frames_in(fade)).max(0.0)..self.end;
         }
     }
 
@@ -139,7 +138,7 @@ impl Plan {
         self.end = end;
         let has_rung_out = self.fade.end <= end;
         if !has_rung_out {
-            self.fade_out(options.fade.unwrap_or(DEFAULT_FADE.min(time / 10)));
+            self.fade_out(options.fade_within(time));
         }
     }
 

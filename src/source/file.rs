@@ -153,6 +153,10 @@ impl File {
         }
     }
 
+    pub(crate) fn is_too_large(&self) -> bool {
+        self.stored_len().is_ok_and(|len| len > MAX_FILE_LEN)
+    }
+
     /// All of the file.
     pub(super) fn read(&self) -> Result<Vec<u8>> {
         if !self.is_compressed() && self.stored_len()? > MAX_FILE_LEN {

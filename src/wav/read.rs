@@ -143,10 +143,11 @@ impl Format {
     fn mono(&self, data: &[u8]) -> Vec<f32> {
         // The standard puts a spare byte first and makes it 0. ALSA's recorder puts it last.
         let spare = self.stored_len - self.value_len;
-        let is_spare_first = data
-            .chunks_exact(self.stored_len)
-            .all(|sample| sample[..spare].iter().all(|&it| it == 0));
-        let skipped = if is_spare_first { spare } else { 0 };
+        let mut samples = data.chunks_exact(self.stored_len);
+        let starts_blank = samples.clone().all(|sample| sample[..spare].iter().all(|&it| it == 0));
+        // Sound of 16 bits starts blank either way. A last byte that holds only a sign is the spare one.
+        let ends_in_sound = samples.any(|sample| !matches!(sample.last(), Some(0 | 0xFF)));
+        let skipped = if starts_blank && ends_in_sound { spare } else { 0 };
         let mean = |frame: &[u8]| {
             let samples = frame.chunks_exact(self.stored_len);
             let sum: f32 = samples.map(|it| self.value(&it[skipped..][..self.value_len])).sum();
@@ -217,6 +218,13 @@ mod tests {
                 &[&format_24(4), &chunk(b"data", data.as_flattened())],
             );
         }
+    }
+
+    #[test]
+    fn sound_of_16_bits_before_a_spare_byte_keeps_its_level() {
+        let data = [0x40_0000, -0x20_0000_i32].map(i32::to_le_bytes);
+        let parts = [format_24(4), chunk(b"data", data.as_flattened())].concat();
+        assert_eq!(read(&[b"RIFF\0\0\0\0WAVE", &parts[..]].concat()).unwrap().frames, [0.5, -0.25]);
     }
 
     #[test]

@@ -167,9 +167,9 @@ fn info_shows_the_game_numbers() {
     let info = json_of(
         crate::support::gaxdeck().args(["info", "--json"]).arg(vector("games/moon-llama.gba")),
     );
-    let numbers: Value =
-        items(&info["songs"]).iter().map(|song| song["game_numbers"].clone()).collect();
-    assert_eq!(numbers, json!([[5], [1, 4], [], [0], [2]]));
+    let both = |song: &Value| json!([song["number"], song["game_numbers"]]);
+    let numbers: Value = items(&info["songs"]).iter().map(both).collect();
+    assert_eq!(numbers, json!([[4, [0]], [2, [1, 4]], [5, [2]], [1, [5]], [3, []]]));
 }
 
 #[test]

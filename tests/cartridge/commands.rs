@@ -231,6 +231,20 @@ fn an_exported_set_plays_in_mgba_and_opens_again() {
 }
 
 #[test]
+fn a_profiles_length_fades_in_a_set_as_it_does_in_a_rendering() {
+    let folder = Folder::new();
+    let profile = folder.add("p.toml", "songs.settings.1.length = 6");
+    let file = folder.path().join("song.gsf");
+    let mut export = gaxdeck();
+    export.args(["export", "gsf", "--song", "1"]).arg(folder.add("Toy Quest.gba", rom()));
+    export.arg("--profile").arg(profile).arg("-o").arg(&file).assert().success();
+    let game = Game::open(&file, &OpenOptions::default()).unwrap();
+    let tags = game.tags().unwrap();
+    assert!((tags.length().unwrap().as_secs_f64() - 5.4).abs() < 0.002, "{tags:?}");
+    assert_eq!(tags.fade().as_millis(), 600);
+}
+
+#[test]
 fn one_song_becomes_a_whole_gsf_whose_title_is_no_other_tag() {
     let folder = Folder::new();
     let rom = folder.add("a.gba", rom());

@@ -225,12 +225,16 @@ fn notes_pictures_and_recordings_change_nothing() {
         folder.add(format!("set/{name}"), bytes);
     }
     // A recording that is larger than any limit, and takes no room.
-    let mut archive = zip(all.iter().cloned().chain([("longplay.wav", vec![0; 9])]));
-    let directory_entry = memchr::memmem::rfind(&archive, b"PK\x01\x02").unwrap();
-    archive[directory_entry + 24..][..4].copy_from_slice(&words(&[3 << 30]));
-    folder.add("set.zip", archive);
+    for (name, recording, len) in
+        [("set.zip", "longplay.wav", 3 << 30), ("raw.zip", "longplay", 70 << 20)]
+    {
+        let mut archive = zip(all.iter().cloned().chain([(recording, vec![0; 1 << 16])]));
+        let directory_entry = memchr::memmem::rfind(&archive, b"PK\x01\x02").unwrap();
+        archive[directory_entry + 24..][..4].copy_from_slice(&words(&[len]));
+        folder.add(name, archive);
+    }
     folder.add("set.tgz", compressed("gz", &tar(all)));
-    for name in ["set", "set.zip", "set.tgz"] {
+    for name in ["set", "set.zip", "raw.zip", "set.tgz"] {
         let mut command = gaxdeck();
         let run = command.args(["info", "--json"]).arg(folder.path().join(name)).assert();
         let found = json_lines(&run.success().stderr("").get_output().stdout);

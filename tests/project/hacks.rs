@@ -270,3 +270,29 @@ fn a_song_that_clips_is_named() {
         assert!(said(&folder, command).contains("\"Mine\" clips in 100.0% of its samples"));
     }
 }
+
+#[test]
+fn a_row_that_only_the_profile_has_so_far_is_written() {
+    let folder = Folder::empty();
+    folder.write("rom.gba", std::fs::read(vector("games/pebble-knight.gba")).unwrap());
+    folder.write("edit.csv", "game,bank\n13,7\n");
+    said(&folder, "fx import rom.gba --table edit.csv --profile mine.toml");
+    said(&folder, "unpack rom.gba --profile mine.toml -o p");
+    let log = said(&folder, "pack p --into rom.gba --profile mine.toml -o new.gba");
+    assert!(log.contains("game 13: bank 56 to 7"), "{log}");
+}
+
+#[test]
+fn untitled_songs_are_not_paired_by_numbers_that_a_patch_has_moved() {
+    let folder = Folder::small();
+    let song = std::fs::read_to_string(folder.path().join("a.song")).unwrap();
+    folder.write("b.song", song.replace("A-4", "C-4"));
+    folder.edit("project.toml", "a.song\"", "a.song\", \"b.song\"");
+    said(&folder, "pack . --driver 2.01D -o rom.gba");
+    folder.edit("a.song", "A-4 01 ... |", "A-4 01 ... | | | | |");
+    said(&folder, "pack . --into rom.gba --insist -o one.gba");
+    folder.edit("a.song", "A-4", "B-4");
+    folder.edit("b.song", "C-4", "D-4");
+    let error = error_of(&mut run(&folder, "pack . --into one.gba --insist -o two.gba"));
+    assert!(error.contains("which song does"), "{error}");
+}

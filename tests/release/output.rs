@@ -77,6 +77,8 @@ fn an_input_is_never_an_output() {
 #[test]
 fn a_file_is_what_its_extension_says() {
     let folder = desk();
+    let effect = crate::project_file("examples/comet-courier/effects/coin.wav");
+    fs::copy(effect, folder.path().join("p/x.wav")).unwrap();
     let before = contents(folder.path());
     for (words, instead) in [
         ("render g.gba -o x.mid", "`gaxdeck export midi`"),
@@ -88,6 +90,8 @@ fn a_file_is_what_its_extension_says() {
         ("fx export g.gba -o x.xlsx", "not written"),
         ("fx render g.gba -g 1 -o x.csv", "`gaxdeck fx export`"),
         ("pack p -o x.ips", "`gaxdeck pack --into`"),
+        ("fx find g.gba --save --profile x.csv", "`gaxdeck fx export`"),
+        ("fx replace g.gba -g 1 p/x.wav -o -", "needs a file's name"),
         ("unpack g.gba -o x.zip", "not written"),
     ] {
         let message = refusal(&mut run(&folder, words));
@@ -154,10 +158,43 @@ fn saves_at_once_lose_nothing() {
         for number in 1..=8 {
             let sheet = format!("game,name\n{number},Sound {number}\n");
             fs::write(folder.path().join(format!("{number}.csv")), sheet).unwrap();
-            let mut import = run(&folder, &format!("fx import g.gba {number}.csv"));
+            let mut import = run(&folder, &format!("fx import g.gba --table {number}.csv"));
             scope.spawn(move || stdout_of(&mut import));
         }
     });
     let list = String::from_utf8(stdout_of(&mut run(&folder, "fx list g.gba"))).unwrap();
     assert_eq!(list.matches("Sound ").count(), 8, "{list}");
+}
+
+#[test]
+fn the_playlist_that_orders_a_set_is_an_input() {
+    let folder = tempfile::tempdir().unwrap();
+    for entry in fs::read_dir(vector("containers/set")).unwrap() {
+        let entry = entry.unwrap();
+        fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
+    }
+    let name = crate::support::json_of(&mut run(&folder, "info . --json"))["name"].clone();
+    let playlist = folder.path().join(format!("{}.m3u8", name.as_str().unwrap()));
+    fs::write(&playlist, "meadow.minigsf\n").unwrap();
+    let message = refusal(&mut run(&folder, "render . --all --frames 1 -o . --force"));
+    assert!(message.contains("is an input"), "{message}");
+    assert_eq!(fs::read_to_string(playlist).unwrap(), "meadow.minigsf\n");
+}
+
+#[test]
+fn imports_at_once_lose_no_song() {
+    let folder = tempfile::tempdir().unwrap();
+    let import = |number: usize| {
+        let module = folder.path().join(format!("{number}.mod"));
+        fs::copy(crate::project_file("benches/data/dense.mod"), module).unwrap();
+        stdout_of(&mut run(&folder, &format!("import {number}.mod -o p")));
+    };
+    import(0);
+    std::thread::scope(|scope| {
+        for number in 1..=4 {
+            scope.spawn(move || import(number));
+        }
+    });
+    let manifest = fs::read_to_string(folder.path().join("p/project.toml")).unwrap();
+    assert_eq!(manifest.matches(".song").count(), 5, "{manifest}");
 }

@@ -47,10 +47,15 @@ fn a_table_from_a_spreadsheet_opens() {
 
 #[test]
 fn a_cue_sheet_sounds_the_same() {
-    let bytes = stdout_of(
-        gaxdeck().arg("cue").arg(stored("sheet.json")).args(["--format", "s8", "-o", "-"]),
-    );
-    assert_eq!(sha256(&bytes), "baffc0edeacd9c7c1cfee1cae344a20535d9f3483155ac2e256ff3f807572a9a");
+    let digest = |arguments: &[&str]| {
+        let mut cue = gaxdeck();
+        cue.arg("cue").arg(stored("sheet.json")).args(["--format", "s8", "-o", "-"]);
+        sha256(&stdout_of(cue.args(arguments)))
+    };
+    // The sheet names 3.05, whose reverb rests. That version knew the rule only for 3.05A.
+    let as_3_05 = "baffc0edeacd9c7c1cfee1cae344a20535d9f3483155ac2e256ff3f807572a9a";
+    let as_3_05a = "9f9efe950fac8dbee0493b4f26db4855aa3557a420225c4c719eba84cdbd8b7b";
+    assert_eq!([digest(&["--driver", "3.03"]), digest(&[])], [as_3_05, as_3_05a]);
 }
 
 #[test]

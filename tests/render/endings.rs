@@ -137,3 +137,18 @@ fn a_looped_files_seam_is_the_step_that_the_music_took_there_the_first_time() {
         assert!((left[start] - left[end - 1]).abs() <= neighbours, "{case}");
     }
 }
+
+#[test]
+fn a_start_inside_the_fade_finds_it_under_way() {
+    let from = |start: u64| {
+        let options = options(|it| {
+            it.start = Duration::from_millis(start);
+            it.length = Some(gaxdeck::render::Length::Time(Duration::from_millis(3000 - start)));
+            it.fade = Some(Duration::from_secs(2));
+        });
+        render(&song("gax3/soundtrack-01"), &options)
+    };
+    let (whole, end) = (from(0), from(2500));
+    let ratio = crate::rms(&end) / crate::rms(&whole[whole.len() - end.len()..]);
+    assert!((ratio - 1.0).abs() < 0.02, "{ratio}");
+}

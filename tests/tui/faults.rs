@@ -107,8 +107,8 @@ fn without_a_device_it_says_so_and_plays_in_real_time() {
 #[test]
 fn a_file_that_fails_is_a_message_and_the_others_open() {
     let desk = Desk::new();
-    let not_music = vector("games/README.md").display().to_string();
-    let session = desk.open(SMALL, &[&not_music, &game("attic-golf"), "gone\x1b[2J.gba"]);
+    std::fs::copy(vector("games/README.md"), desk.path("README.md")).unwrap();
+    let session = desk.open(SMALL, &["README.md", &game("attic-golf"), "gone\x1b[2J.gba"]);
     session.sees("in 1 game").sees("1 more");
     session.press("!").sees("Messages").sees("README.md").sees("gone¿[2J.gba: No such file");
 }

@@ -115,7 +115,7 @@ fn a_project_that_starts_with_a_mistake_opens_once_that_is_mended() {
         |notes: &str| fs::write(desk.path("tones/1.song"), tones::song("Drone", notes)).unwrap();
     save("H-5 01");
     let session = desk.open(SMALL, &["tones"]);
-    session.sees("H-5").sees("No game is open");
+    session.sees("H-5").sees("Comet Courier");
     save("C-5 01");
     session.sees("3 in 1 game").loses("H-5");
 }

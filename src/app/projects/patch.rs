@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::app::kinds;
 use crate::error::{Error, Result};
 use crate::files::{self, Overwrite};
+use crate::fx::Row;
 use crate::game::{Container, Game};
 use crate::image::Image;
 use crate::project::{PackOptions, PatchFormat, Patched, Project, Rom, moved_len};
@@ -27,6 +28,9 @@ pub(crate) struct PatchOutput {
 impl PatchOutput {
     /// Fails at once if `path` would be refused.
     pub(crate) fn new(path: &Path, overwrite: Overwrite) -> Result<Self> {
+        if path == Path::new("-") {
+            return Err(Error::request("a patched game needs a file's name"));
+        }
         kinds::require(path, &["gba", "agb", "bps", "ips"])?;
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let format = match extension.as_str() {
@@ -115,6 +119,16 @@ pub(crate) fn patch(
     if has_effects && (options.effects || project.is_of(rom)) && !game.fx_banks().is_empty() {
         let effects = game.effects()?;
         rom.table = effects.has_table.then_some(effects.table);
+        // A profile's rows may be edits that the ROM does not have yet.
+        if game.profile().effects().for_bank(effects.bank.address).rows.is_some()
+            && let Some(table) = &mut rom.table
+            && let Ok(layout) = game.table_layout(&effects.bank)
+        {
+            for row in layout.read(game.image())?.into_rows() {
+                let name = table.row(row.game).and_then(|known| known.name.clone());
+                table.insert(Row { name, ..row });
+            }
+        }
         if !project.edited_rows(rom).rows().is_empty() {
             let layout = game.table_layout(&effects.bank);
             rom.table_layout =

@@ -51,6 +51,8 @@ pub(super) fn run(args: &Args) -> Outcome {
     let folder = project::folder_of(&args.output);
     kinds::require(folder, &[])?;
     let bytes = files::read(&args.module, MAX_MODULE_LEN, "a module")?;
+    // Another import would drop this song from the manifest, or have its own dropped.
+    let _lock = if folder.is_dir() { Some(files::lock_folder(folder)?) } else { None };
     let existing = if project::is_project(folder) { Some(Project::open(folder)?) } else { None };
     let game = args.game.as_ref().map(|rom| open_game(rom, args.profile.as_deref())).transpose()?;
     let mut target = match (&game, &existing) {

@@ -63,11 +63,6 @@ fn patch(args: &Args, project: &Project, rom: &Path) -> Outcome {
             "--into lists its changes on standard output, so -o needs a name".into(),
         ));
     }
-    if same_file::is_same_file(rom, &args.output).unwrap_or(false) {
-        return Err(Failure::Usage(
-            "--into never changes the original, so -o needs another name".into(),
-        ));
-    }
     let game = open_game(rom, args.profile.as_deref())?;
     let output = PatchOutput::new(&args.output, Overwrite::replace_if(args.force))?;
     let (rom, patched) = args.how.patch(project, &game, output.format())?;

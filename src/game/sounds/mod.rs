@@ -11,7 +11,7 @@ use self::scene::Numbers;
 use super::{Game, Track};
 use crate::a2m::{Basis, Decoder, ObjectSource, ScriptSource, Settings};
 use crate::error::{Error, Result};
-use crate::fx::{Effects, GameNumber, Origin};
+use crate::fx::{Effects, Origin};
 use crate::gax::BankNumber;
 
 /// The most dialogue commands and keyframes that are read from one game.

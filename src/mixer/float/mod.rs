@@ -91,7 +91,7 @@ mod tests {
     /// Every loop in turn, each on what the one before made.
     fn run(kernel: &dyn Kernel, bytes: &[u8], silence: u8, position: u64, step: u64) -> Vec<f32> {
         let [mut source, mut midpoints, mut doubled, mut voice, mut left, mut right] =
-            [bytes.len(), 3 * BLOCK, 6 * BLOCK, 64, 61, 61].map(|len| vec![0.25; len]);
+            [bytes.len(), 3 * BLOCK, 12 * BLOCK, 64, 61, 61].map(|len| vec![0.25; len]);
         kernel.decode(bytes, silence, &mut source);
         kernel.convolve(&FILTERS.halving[0][0], &source, &mut midpoints);
         kernel.interleave(&source[..3 * BLOCK - 3], &midpoints, &mut doubled);

@@ -63,7 +63,8 @@ pub(super) fn places(project: &Project, rom: &Rom, is_same_game: bool) -> Result
         &|a, b| same_title(a, b) && same_notes(a, b),
         &same_name,
         &same_notes,
-        &in_order,
+        // An earlier patch may have renumbered the songs.
+        &|a, b| in_order(a, b) && rom.by_number(b + 1).is_ok(),
     ];
     let mut is_free = vec![true; theirs.len()];
     for taken in places.iter().filter_map(|place| place.song) {

@@ -57,6 +57,9 @@ fn places_in_playlist(set: &Set, files: &[Outermost]) -> HashMap<usize, usize> {
         let paths = playlist::paths(&playlist);
         let mut list: Vec<_> = paths.iter().filter_map(|it| position(&names::folded(it))).collect();
         list.dedup();
+        if !list.is_empty() && playlist.is_on_disk() {
+            crate::files::protect(playlist.location());
+        }
         list
     };
     let mut lists: Vec<_> = playlists.take(MAX_PLAYLISTS).map(listed_in).collect();
