@@ -9,7 +9,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut target = Target::default();
     target.set_rate(5735);
     if let Ok(imported) = import(bytes, "module", &target) {
-        let packed = imported.project.pack(&PackOptions::default()).expect("what is imported packs");
+        let packed =
+            imported.project.pack(&PackOptions::default()).expect("what is imported packs");
         gaxdeck_fuzz::cartridge(packed.image.bytes()).inspect(gaxdeck_fuzz::play);
     }
 });

@@ -63,6 +63,10 @@ fn patch(args: &Args, project: &Project, rom: &Path) -> Outcome {
             "--into lists its changes on standard output, so -o needs a name".into(),
         ));
     }
+    if same_file::is_same_file(rom, &args.output).unwrap_or(false) {
+        let message = "the ROM is an input, which --into never changes; -o needs another name";
+        return Err(Failure::Usage(message.into()));
+    }
     let game = open_game(rom, args.profile.as_deref())?;
     let output = PatchOutput::new(&args.output, Overwrite::replace_if(args.force))?;
     let (rom, patched) = args.how.patch(project, &game, output.format())?;
