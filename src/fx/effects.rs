@@ -22,7 +22,7 @@ pub struct Effects {
     pub(crate) crc32: Option<u32>,
     /// The effects themselves.
     pub bank: Arc<FxBank>,
-    /// The game's table, or else [`Table::identity`]. A row without a name has its effect's.
+    /// The game's table, or else one of bank numbers. A row without a name has its effect's.
     pub table: Table,
     /// False if no table is known, so that the game numbers are only the bank's.
     pub has_table: bool,

@@ -28,7 +28,7 @@ pub struct Snapshot {
     pub position: Position,
     /// The channels and then the effect voices.
     pub voices: Vec<VoiceView>,
-    /// The latest [`Self::SAMPLES`] of the music in mono, oldest first, before the player's volume.
+    /// The latest samples of the music in mono, oldest first, before the player's volume.
     pub samples: Vec<f32>,
     /// Their rate in Hz.
     pub sample_rate: u32,

@@ -62,7 +62,7 @@ fn an_input_is_never_an_output() {
         .iter()
         .flat_map(|words| ["rom", "soft", "hard"].map(|output| format!("{words} {output}")))
         .collect();
-    commands.extend(["unpack p -o p", "render g.gba -o g.gba"].map(String::from));
+    commands.push("unpack p -o p".into());
     for words in commands {
         for force in ["", " --force"] {
             let message = refusal(&mut run(&folder, &format!("{words}{force}")));
@@ -88,6 +88,7 @@ fn a_file_is_what_its_extension_says() {
         ("fx export g.gba -o x.xlsx", "not written"),
         ("fx render g.gba -g 1 -o x.csv", "`gaxdeck fx export`"),
         ("pack p -o p/project.toml --force", "`gaxdeck unpack`"),
+        ("render g.gba -o g.gba --force", "`gaxdeck pack`"),
         ("pack p -o x.ips", "`gaxdeck pack --into`"),
         ("fx find g.gba --save --profile x.csv", "`gaxdeck fx export`"),
         ("fx replace g.gba -g 1 p/x.wav -o -", "needs a file's name"),
@@ -168,11 +169,8 @@ fn saves_at_once_lose_nothing() {
 #[test]
 fn the_playlist_that_orders_a_set_is_an_input() {
     let folder = tempfile::tempdir().unwrap();
-    for entry in fs::read_dir(vector("containers/set")).unwrap() {
-        let entry = entry.unwrap();
-        if entry.path().is_file() {
-            fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
-        }
+    for name in ["AGB-ZGXE-USA.gsflib", "meadow.minigsf", "tagged.minigsf"] {
+        fs::copy(vector("containers/set").join(name), folder.path().join(name)).unwrap();
     }
     let name = crate::support::json_of(&mut run(&folder, "info . --json"))["name"].clone();
     let playlist = folder.path().join(format!("{}.m3u8", name.as_str().unwrap()));

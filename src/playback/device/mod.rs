@@ -29,8 +29,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 pub struct DeviceOptions {
     /// The device.
     pub device: DeviceChoice,
-    /// How far ahead sound is made, within [`Self::BUFFER_MS`]. By default the player chooses: see
-    /// [`Player::set_responsive`](super::Player::set_responsive).
+    /// How far ahead sound is made, from 10 to 1000 ms. By default the player chooses.
     pub buffer_ms: Option<u32>,
 }
 
