@@ -89,7 +89,10 @@ mod linux {
         let share = (processor_seconds(&session) - seconds_before) / elapsed;
         let recording = recorder.left().split_off(first_sample);
         let load_average = fs::read_to_string("/proc/loadavg").unwrap();
-        drop(loads);
+        for mut load in loads {
+            let status = load.0.try_wait().unwrap();
+            assert!(status.is_none_or(|status| status.success()), "a part of the load failed");
+        }
 
         let silences = recording.split(|&sample| sample != 0).map(<[i16]>::len);
         let gaps: Vec<usize> = silences.filter(|&len| len >= SHORTEST_GAP).collect();

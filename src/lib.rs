@@ -28,8 +28,8 @@
 //! builds the program. Without them the library needs no system package.
 
 #![cfg_attr(
-    not(feature = "cli"),
-    allow(dead_code, unused_imports, reason = "the program uses these")
+    not(all(feature = "cli", feature = "flac", feature = "opus")),
+    allow(dead_code, unused_imports, reason = "the program and the encoders use these")
 )]
 
 #[cfg(feature = "cli")]
