@@ -197,9 +197,12 @@ impl Choice {
         };
         let mut wanted: Vec<u16> = match numbering {
             Numbering::Game => effects.table.rows().iter().map(|row| row.game.0).collect(),
-            Numbering::Bank if self.unused => {
-                effects.table.unreached(&effects.bank).iter().map(|bank| bank.0.into()).collect()
-            }
+            Numbering::Bank if self.unused => effects
+                .table
+                .unreached(&effects.bank)
+                .iter()
+                .map(|bank| u16::from(bank.0))
+                .collect(),
             Numbering::Bank => effects.bank_numbers().collect(),
         };
         if let Some(numbers) = self.game_number.as_ref().or(self.bank_number.as_ref()) {
