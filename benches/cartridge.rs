@@ -3,6 +3,9 @@
 //! The program is the tests' driver, which mixes eight voices in ARM code. An argument names
 //! another: an image that starts a song by itself, such as a `.gsf` unpacked.
 
+#[path = "../tests/cartridge/mgba.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
+mod mgba;
 #[path = "../tests/cartridge/toy.rs"]
 mod toy;
 
@@ -57,7 +60,7 @@ fn main() {
     let mut best = [f64::INFINITY; 2];
     for _ in 0..ROUNDS {
         best[0] = best[0].min(ours(&rom).as_secs_f64());
-        let output = toy::mgba().arg(&path).arg(FRAMES.to_string()).output().unwrap();
+        let output = mgba::command().arg(&path).arg(FRAMES.to_string()).output().unwrap();
         best[1] = best[1].min(str::from_utf8(&output.stdout).unwrap().trim().parse().unwrap());
     }
     let played = FRAMES as f64 / FRAMES_PER_SECOND;

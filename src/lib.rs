@@ -63,6 +63,9 @@ pub mod cue;
 pub mod engine;
 pub mod export;
 pub mod files;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 pub mod fx;
 pub mod game;
 pub mod gax;

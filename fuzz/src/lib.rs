@@ -35,10 +35,11 @@ pub fn cartridge(bytes: &[u8]) -> Option<Game> {
     .ok()
 }
 
-pub fn render(cue: &Cue, mixer: MixerKind, frames: u64) {
+pub fn render(cue: &Cue, mixer: MixerKind, rate: Rate, frames: u64) {
     let mut options = RenderOptions::default();
-    (options.mixer, options.rate, options.length) =
-        (mixer, Rate::Native, Some(Length::Frames(frames)));
+    options.mixer = mixer;
+    options.rate = rate;
+    options.length = Some(Length::Frames(frames));
     if let Ok(mut renderer) = Renderer::new(cue, &options) {
         while let Some(block) = renderer.next_block() {
             assert!(block.iter().all(|value| value.is_finite()));
@@ -52,7 +53,7 @@ pub fn play(game: &Game) {
         assert!(Timing::of(&track.song).frames > 0);
         let mut cue = Cue::new(track.setup());
         cue.push(0, Call::Fx { id });
-        render(&cue, MixerKind::Exact, 30);
-        render(&cue, MixerKind::Studio, 8);
+        render(&cue, MixerKind::Exact, Rate::Native, 30);
+        render(&cue, MixerKind::Studio, Rate::Native, 8);
     }
 }

@@ -10,6 +10,7 @@ use gaxdeck::mixer::ExactMixer;
 use serde_json::{Value, json};
 
 use crate::build::{Folder, gsf};
+use crate::mgba;
 use crate::support::{error_of, gaxdeck, json_of, stdout_of};
 use crate::toy::{self, Content, Random, Tape};
 
@@ -226,7 +227,7 @@ fn an_exported_set_plays_in_mgba_and_opens_again() {
         let (address, choice, _) = unpacked(&path);
         let mut image = library.clone();
         toy::poke(&mut image, address, &choice);
-        toy::assert_plays(&toy::played_by_mgba(&image, 66)[0], wanted, tape.lens[0]);
+        mgba::assert_plays(&mgba::played(&image, 66)[0], wanted, tape.lens[0]);
     }
 }
 

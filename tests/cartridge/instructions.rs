@@ -1,5 +1,6 @@
 //! Random instructions, run here and in mGBA. Each frame's sound is the registers after some.
 
+use crate::mgba;
 use crate::toy::{self, Content, Random, Tape, words};
 use crate::{as_gsf, data_for, record, setup};
 
@@ -133,8 +134,8 @@ fn assert_agrees_with_mgba(seed: u64, body: impl Fn(&mut Random) -> Vec<u8>) {
     let rom = toy::cartridge(&data, &toy::program("handler.early"), 0, &[tape]);
     let mut console = as_gsf(&toy::image(&rom)).unwrap().start(&setup(song)).unwrap();
     let [ours, _] = record(&mut console, FRAMES);
-    let [theirs, _] = toy::played_by_mgba(&rom, FRAMES + 5);
-    toy::assert_plays(&theirs, &ours, FRAME_LEN);
+    let [theirs, _] = mgba::played(&rom, FRAMES + 5);
+    mgba::assert_plays(&theirs, &ours, FRAME_LEN);
 }
 
 #[test]

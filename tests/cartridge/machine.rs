@@ -5,6 +5,7 @@ use gaxdeck::engine::{Call, Flags, Setup};
 use gaxdeck::{Address, ErrorKind};
 use proptest::prelude::*;
 
+use crate::mgba;
 use crate::toy::{self, Content, Random, Tape, words};
 use crate::{as_gsf, data_for, record, setup, support};
 
@@ -48,9 +49,9 @@ fn every_kind_of_main_loop_plays_as_in_mgba() {
                 let ours = record(&mut cartridge.start(&setup(song)).unwrap(), FRAMES);
                 assert!(ours == wanted, "{name}");
             }
-            let theirs = toy::played_by_mgba(&rom, FRAMES + 6);
+            let theirs = mgba::played(&rom, FRAMES + 6);
             for stream in (0..2).filter(|&stream| lens[stream] > 0) {
-                toy::assert_plays(&theirs[stream], &wanted[stream], lens[stream]);
+                mgba::assert_plays(&theirs[stream], &wanted[stream], lens[stream]);
             }
         }
     }

@@ -9,6 +9,7 @@ mod support;
 mod commands;
 mod instructions;
 mod machine;
+mod mgba;
 mod start_up;
 mod toy;
 

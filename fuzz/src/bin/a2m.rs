@@ -27,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     for &[a, b, c] in start.as_chunks().0.iter().take(4) {
         let address =
-            Address::CARTRIDGE + (u32::from_le_bytes([a, b, c, 0]) % bytes.len() as u32 & !3);
+            Address::CARTRIDGE + ((u32::from_le_bytes([a, b, c, 0]) % bytes.len() as u32) & !3);
         let _ = decoder.text(address);
         let _ = decoder.script(&source(address, ""));
         let _ = decoder.level(&source(address, &format!("chunks = [{address}]")));

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use gaxdeck::cue::Sheet;
 use gaxdeck::game::{Game, OpenOptions};
-use gaxdeck::render::MixerKind;
+use gaxdeck::render::{MixerKind, Rate, RenderOptions};
 
 static GAME: LazyLock<Game> = LazyLock::new(|| {
     Game::open(
@@ -22,6 +22,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(cue) = sheet.resolve(GAME.image(), &songs, GAME.fx_banks()) else { return };
     sheet.warnings(&cue);
     Sheet::parse(&Sheet::of(&cue, "game.gba").to_json().unwrap()).unwrap();
-    gaxdeck_fuzz::render(&cue, MixerKind::Exact, 100);
-    gaxdeck_fuzz::render(&cue, MixerKind::Studio, 40);
+    gaxdeck_fuzz::render(&cue, MixerKind::Exact, Rate::Native, 100);
+    gaxdeck_fuzz::render(&cue, MixerKind::Exact, RenderOptions::default().rate, 20);
+    gaxdeck_fuzz::render(&cue, MixerKind::Studio, Rate::Native, 40);
 });

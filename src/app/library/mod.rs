@@ -56,7 +56,11 @@ pub(crate) struct Library {
 impl Library {
     /// The user's library, and what they should be told about it.
     pub(crate) fn open_stored() -> Result<(Self, Vec<String>)> {
-        let (database, notes) = Database::open(&folders::data()?)?;
+        Self::open_in(&folders::data()?)
+    }
+
+    pub(crate) fn open_in(folder: &Path) -> Result<(Self, Vec<String>)> {
+        let (database, notes) = Database::open(folder)?;
         Ok((Self::new(database), notes))
     }
 

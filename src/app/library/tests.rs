@@ -12,7 +12,7 @@ fn in_package(name: &str) -> PathBuf {
 }
 
 fn stored_in(folder: &Path) -> Library {
-    Library::new(Database::open(folder).unwrap().0)
+    Library::open_in(folder).unwrap().0
 }
 
 /// The games at `path`, and the songs if it is a playlist.
