@@ -34,6 +34,8 @@ pub enum ErrorKind {
 pub enum Remedy {
     /// Allow what exists to be replaced.
     Replace,
+    /// Name one of the games.
+    ChooseGame,
     /// Name one member of the folder or archive.
     ChooseMember,
     /// Choose the song by its number.

@@ -30,11 +30,16 @@ const FOREIGN: [&str; 52] = [
     "jpeg", "jpg", "svg", "webp", "docx", "md", "ods", "pdf", "pls", "txt", "xls", "xlsx", "xml",
 ];
 
+/// In lower case. It is empty where there is none.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
 /// Fails if the extension of `path` promises a kind of file other than `allowed`.
 ///
 /// With nothing allowed, `path` is to be a folder. An unknown extension promises nothing.
 pub(crate) fn require(path: &Path, allowed: &[&str]) -> Result<()> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let extension = extension(path);
     let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
     if is_folder || allowed.contains(&&*extension) {
         return Ok(());

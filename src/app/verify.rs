@@ -58,10 +58,12 @@ pub(crate) struct EffectReport {
 }
 
 impl Report {
-    pub(crate) fn any_differs(&self) -> bool {
+    /// Whether something was compared, and nothing differs.
+    pub(crate) fn is_pass(&self) -> bool {
         let of_songs = self.songs.iter().map(|song| &song.verdict);
         let mut all = of_songs.chain(self.effects.iter().map(|effect| &effect.verdict));
-        all.any(|verdict| matches!(verdict, Verdict::Differs(_)))
+        !all.clone().any(|verdict| matches!(verdict, Verdict::Differs(_)))
+            && all.any(|verdict| matches!(verdict, Verdict::Identical { .. }))
     }
 }
 
@@ -106,7 +108,7 @@ pub(crate) fn run(
         gaxdeck: env!("CARGO_PKG_VERSION"),
         name: game.name().to_owned(),
         code: game.code().map(str::to_owned),
-        crc32: format!("{:08x}", game.crc32()),
+        crc32: format!("{:08X}", game.crc32()),
         drivers: game.drivers().into_iter().cloned().collect(),
         entry_points: linked.map(|linked| linked.entry_points.clone()).unwrap_or_default(),
         songs: tracks.iter().zip(verdicts).map(song_report).collect(),

@@ -9,7 +9,7 @@ use super::print;
 use crate::app::open::{self, Album, Found};
 use crate::game::{Game, OpenOptions, Selector, Track};
 use crate::gax::Driver;
-use crate::{Error, ErrorKind, Result, album, gax};
+use crate::{Error, ErrorKind, Remedy, Result, album, gax};
 
 #[derive(Debug, Clone, clap::Args)]
 pub(crate) struct OpenArgs {
@@ -62,6 +62,18 @@ impl Input {
     /// Opens the one game that the files hold, and prints its warnings.
     pub(crate) fn open(&self) -> Result<Game> {
         self.open_with(|_| {})
+    }
+
+    /// As [`Self::open`], for a command whose `--all` would take several games.
+    pub(crate) fn open_without_all(&self) -> Result<Game> {
+        self.open().map_err(|error| {
+            let ways = match error.remedy() {
+                Some(Remedy::ChooseGame) => "--all takes them all",
+                Some(Remedy::ChooseMember) => "--all takes them all, and --member one",
+                _ => return error,
+            };
+            Error::request(format!("{error} ({ways})"))
+        })
     }
 
     pub(crate) fn open_with(&self, change: impl FnOnce(&mut OpenOptions)) -> Result<Game> {

@@ -81,6 +81,7 @@ pub(crate) fn failure(failure: &Error) {
     let Some(remedy) = failure.remedy() else { return error(failure) };
     let hint = match remedy {
         Remedy::Replace => "--force replaces it",
+        Remedy::ChooseGame => "name one",
         Remedy::ChooseMember => "choose one with --member; `gaxdeck info` lists them",
         Remedy::ChooseSong => "--song takes a number that `gaxdeck info` lists",
         Remedy::ChooseTitle => "--title takes a name",
@@ -96,9 +97,14 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// A number of video frames as `m:ss`.
-pub(crate) fn frames_clock(frames: u64) -> String {
+/// A place in a song, given in video frames, as `m:ss`.
+pub(crate) fn position(frames: u64) -> String {
     time::clock(frames as f64 / FRAMES_PER_SECOND)
+}
+
+/// A length in video frames as `m:ss`, to the nearest second.
+pub(crate) fn length(frames: u64) -> String {
+    time::clock((frames as f64 / FRAMES_PER_SECOND).round())
 }
 
 /// The items, with commas between.

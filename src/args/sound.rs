@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use crate::Result;
 use crate::app::settings::Settings;
 use crate::engine::Params;
-use crate::game::Game;
+use crate::error::{Error, Result};
+use crate::game::{Game, Track};
 use crate::mixer::Interpolation;
 use crate::render::{Ending, Length, MixerKind, RenderOptions};
 use clap::ValueEnum;
@@ -52,7 +52,7 @@ pub(crate) struct MixerArgs {
     /// The rate that a driver from 2.3 on mixes effects at [default: the song's]
     #[arg(long, value_name = "HZ")]
     fx_mixing_rate: Option<u16>,
-    /// The driver's master volume, up to 255
+    /// The driver's master volume, up to 256
     #[arg(long, value_name = "LEVEL", value_parser = clap::value_parser!(u32).range(..=256))]
     volume: Option<u32>,
     /// The driver's number of effect voices [default: the song's]
@@ -100,8 +100,9 @@ impl MixerArgs {
     pub(crate) fn warn_if_trimmed(&self, game: &Game, options: &RenderOptions) {
         if game.is_trimmed() && (options.is_studio() || self.mixing_rate.is_some()) {
             let file = game.location();
+            let result = if options.is_studio() { "are filled in" } else { "may click" };
             print::warning(format_args!(
-                "{}: this set is trimmed, so parts of its samples are missing and are filled in",
+                "{}: this set is trimmed, so parts of its samples are missing and {result}",
                 file.display()
             ));
         }
@@ -164,6 +165,19 @@ fn channel_mask(text: &str) -> std::result::Result<u32, String> {
 }
 
 impl SoundArgs {
+    /// Fails if `--solo` would leave nothing of the song.
+    pub(crate) fn check_solo(&self, track: &Track) -> Result<()> {
+        let count = track.song.channels.len();
+        if self.solo.is_some_and(|heard| heard.trailing_zeros() as usize >= count) {
+            let channels = print::counted(count, "channel");
+            return Err(Error::request(format!(
+                "\"{}\" has {channels}, and --solo names none of them",
+                track.title
+            )));
+        }
+        Ok(())
+    }
+
     /// The user's settings, with these arguments over them.
     pub(crate) fn options(&self) -> Result<RenderOptions> {
         let mut options = self.mixer.options()?;

@@ -101,7 +101,7 @@ impl Args {
                 self.write_folder(format, &album.game, album.game.album(), &folder)
             });
         }
-        let game = self.input.open()?;
+        let game = self.input.open_without_all()?;
         let mut tracks = self.song.tracks(&game)?;
         if tracks.is_empty() {
             tracks = only_choice(format, &game)?;
@@ -175,7 +175,7 @@ impl SamplesArgs {
                 self.save(export::samples(&album.game, None)?, &album.folder_in(&self.output))
             });
         }
-        let game = self.input.open()?;
+        let game = self.input.open_without_all()?;
         let chosen = self.song.tracks(&game)?;
         let pieces: Vec<_> = chosen.into_iter().map(|track| game.piece(track)).collect();
         let set = if pieces.is_empty() {

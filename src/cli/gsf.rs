@@ -1,10 +1,11 @@
 //! `gaxdeck export gsf`.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::project::IntoArgs;
-use super::save::{Progress, extension, is_stdout};
+use super::save::{Progress, is_stdout};
 use crate::album::{self, NameTemplate};
 use crate::app::{kinds, threads};
 use crate::args::input::{Input, SongChoice};
@@ -16,6 +17,7 @@ use crate::files::{self, OutputFolder, Overwrite};
 use crate::game::{Game, Track};
 use crate::project::{PatchFormat, Project};
 use crate::render::{Ending, RenderOptions};
+use crate::source::gsf::needs_library;
 use crate::text::{FileNames, time};
 
 #[derive(Debug, clap::Args)]
@@ -58,11 +60,11 @@ pub(crate) fn run(args: Args) -> Outcome {
     if is_stdout(&args.output) {
         return Err(Failure::Usage("a GSF set needs a folder, not standard output".into()));
     }
-    let target = match extension(&args.output).as_deref() {
+    let target = match kinds::extension(&args.output).as_str() {
         _ if args.output.is_dir() => Target::Folder,
-        Some("minigsf") => Target::Minigsf,
-        Some("gsf") => Target::Whole,
-        Some("gsflib") => {
+        "minigsf" => Target::Minigsf,
+        "gsf" => Target::Whole,
+        "gsflib" => {
             return Err(Failure::Usage("a library comes with its set: give -o a folder".into()));
         }
         _ => Target::Folder,
@@ -142,6 +144,7 @@ fn export(args: &Args, game: &Game, tracks: &[Track], target: Target, path: &Pat
     let folder = if target == Target::Folder { path } else { files::folder_of(path) };
     let (library, songs) = file_names(game, tracks, target, path);
     if target != Target::Whole {
+        refuse_to_strand_others(folder, &library, &songs)?;
         overwrite.check(&folder.join(&library))?;
     }
     for name in &songs {
@@ -171,6 +174,29 @@ fn export(args: &Args, game: &Game, tracks: &[Track], target: Target, path: &Pat
     let minigsfs = counted(songs.len(), "minigsf");
     print::note(format_args!("Wrote {minigsfs} and {}", folder.join(library).display()));
     Ok(())
+}
+
+/// A library holds only the songs that are exported with it, so a new one would silence the rest.
+fn refuse_to_strand_others(folder: &Path, library: &str, songs: &[PathBuf]) -> Result<()> {
+    if !folder.join(library).exists() {
+        return Ok(());
+    }
+    let mut others = Vec::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = PathBuf::from(entry.file_name());
+        let is_other = kinds::extension(&name) == "minigsf" && !songs.contains(&name);
+        if is_other && entry.path().is_file() && needs_library(&entry.path(), library) {
+            others.push(name);
+        }
+    }
+    let Some(example) = others.iter().min() else { return Ok(()) };
+    let message = format!(
+        "replacing it would break {} here, such as `{}`: export all the songs together, move \
+         those files away, or name another folder",
+        counted(others.len(), "other minigsf"),
+        example.display()
+    );
+    Err(Error::request(message).in_file(folder.join(library)))
 }
 
 /// The library's name, and the songs'.

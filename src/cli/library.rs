@@ -12,7 +12,6 @@ use crate::app::profiles;
 use crate::app::settings::Settings;
 use crate::args::input;
 use crate::args::outcome::{Failure, Outcome};
-use crate::args::print::frames_clock;
 use crate::args::print::{self, Table, counted};
 use crate::error::Result;
 use crate::game::{self, OpenOptions};
@@ -188,7 +187,7 @@ fn print_games(games: &[GameEntry], options: &RenderOptions) -> Result<()> {
             game.code.clone().unwrap_or_default(),
             game.drivers.clone(),
             songs.len().to_string(),
-            frames_clock(songs.iter().map(|song| song.frames(options)).sum()),
+            print::length(songs.iter().map(|song| song.frames(options)).sum()),
             format!("{}{state}", game.location().display()),
         ]);
     }
@@ -205,7 +204,7 @@ fn print_songs(games: &[GameEntry], options: &RenderOptions) -> Result<()> {
                 song.number.to_string(),
                 song.title.clone(),
                 song.artist.clone(),
-                frames_clock(song.frames(options)),
+                print::length(song.frames(options)),
             ]);
         }
     }

@@ -6,7 +6,8 @@ use std::path::Path;
 use crate::files::{OutputFile, Overwrite};
 use crate::{ErrorKind, Result};
 
-use super::save::{extension, is_stdout};
+use super::save::is_stdout;
+use crate::app::kinds;
 use crate::args::outcome::{Failure, Outcome};
 use crate::args::print;
 
@@ -21,7 +22,8 @@ pub(crate) fn write(
         print::refuse_terminal()?;
         return Ok(blaming(Path::new("standard output"), encode(&mut io::stdout().lock()))?);
     }
-    if let Some(other) = extension(path).filter(|found| found != "png" && found != "apng") {
+    let other = kinds::extension(path);
+    if !["", "png", "apng"].contains(&other.as_str()) {
         return Err(Failure::Usage(format!(
             "only PNG is written, so the name must end in .png or .apng, not .{other}"
         )));

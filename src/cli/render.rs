@@ -6,12 +6,11 @@ use super::save::{self, Named, SaveArgs};
 use crate::album::{self, NameTemplate};
 use crate::app::open::Album;
 use crate::args::input::{Input, SongChoice};
-use crate::args::outcome::Outcome;
+use crate::args::outcome::{Failure, Outcome};
 use crate::args::print;
 use crate::args::sound::SoundArgs;
 use crate::game::{Game, SongOrder, Track};
-use crate::render::{Ending, RenderOptions};
-use crate::{Error, ErrorKind};
+use crate::render::{Ending, MixerKind, RenderOptions};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -29,7 +28,13 @@ pub(crate) struct Args {
     #[arg(long, value_name = "TEMPLATE")]
     name: Option<NameTemplate>,
     /// The order of the album, for its names, tags and playlist
-    #[arg(long, value_name = "ORDER", default_value = "album", requires = "all")]
+    #[arg(
+        long,
+        value_name = "ORDER",
+        default_value = "album",
+        requires = "all",
+        conflicts_with = "SongChoice"
+    )]
     sort: SongOrder,
     #[command(flatten)]
     save: SaveArgs,
@@ -49,37 +54,47 @@ pub(crate) fn run(args: Args) -> Outcome {
         save::require_folder(&args.output)?;
         args.input.each_album(|album| args.render_album(album, &options))
     } else {
-        args.render_chosen(&args.input.open()?, &options)
+        args.render_chosen(&args.input.open_without_all()?, &options)
     }
 }
 
-fn no_songs(game: &Game) -> Error {
-    Error::new(ErrorKind::Request, "holds effects but no songs: see `gaxdeck fx`")
-        .in_file(game.location())
-}
-
 impl Args {
-    fn named(&self, game: &Game, track: &Track, options: &RenderOptions) -> Named {
+    fn named(&self, game: &Game, track: &Track, options: &RenderOptions) -> Outcome<Named> {
         let mut recording = album::recording(game, track, options);
-        if self.save.is_raw(&self.output) {
+        let is_raw = self.save.is_raw(&self.output);
+        if is_raw {
             // The driver knows nothing of a minigsf's tags.
             let RenderOptions { mixer, cartridge, .. } = recording.options;
             recording.options = RenderOptions { mixer, cartridge, ..options.clone() };
         }
+        let driver_stops = is_raw || recording.options.mixer == MixerKind::Cartridge;
+        if driver_stops && options.ending == Ending::Stop && options.loops > 1 {
+            return Err(Failure::Usage(
+                "in s8 and with the cartridge's mixer the driver can stop only after its first \
+                 pass: leave out --loops or --stop-at-end"
+                    .into(),
+            ));
+        }
         self.sound.mixer.override_params(&mut recording.cue.setup.params);
-        Named { name: self.name.clone().unwrap_or_default().fill(game, track), recording }
+        Ok(Named { name: self.name.clone().unwrap_or_default().fill(game, track), recording })
     }
 
     fn render_chosen(&self, game: &Game, options: &RenderOptions) -> Outcome {
-        let first = game.tracks().first().ok_or_else(|| no_songs(game))?;
+        if game.tracks().is_empty() {
+            return Err(game.no_songs().into());
+        }
         let chosen = self.song.tracks(game)?;
         self.sound.mixer.warn_if_trimmed(game, options);
-        if chosen.len() > 1 {
-            let songs = chosen.iter().map(|track| self.named(game, track, options));
-            return self.save.save_all(songs.collect(), &self.output, None);
-        }
-        let track = chosen.first().copied().unwrap_or(first);
-        self.save.save_one(self.named(game, track, options), &self.output)?;
+        let track = match chosen[..] {
+            [] => game.default_track()?,
+            [only] => only,
+            _ => {
+                let songs = chosen.iter().map(|track| self.named(game, track, options));
+                return self.save.save_all(songs.collect::<Outcome<_>>()?, &self.output, None);
+            }
+        };
+        self.sound.check_solo(track)?;
+        self.save.save_one(self.named(game, track, options)?, &self.output)?;
         let count = game.album().len();
         if chosen.is_empty() && count > 1 {
             print::note(format_args!(
@@ -95,14 +110,15 @@ impl Args {
         let game = &album.game;
         if game.tracks().is_empty() {
             if album.is_alone() {
-                return Err(no_songs(game).into());
+                return Err(game.no_songs().into());
             }
             // Among many games, a file of effects is no failure.
-            print::note(no_songs(game));
+            print::note(game.no_songs());
             return Ok(());
         }
         self.sound.mixer.warn_if_trimmed(game, options);
         let songs = game.album().into_iter().map(|track| self.named(game, track, options));
-        self.save.save_all(songs.collect(), &album.folder_in(&self.output), Some(game.name()))
+        let songs = songs.collect::<Outcome<_>>()?;
+        self.save.save_all(songs, &album.folder_in(&self.output), Some(game.name()))
     }
 }

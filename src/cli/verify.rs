@@ -7,15 +7,14 @@ use crate::args::outcome::{Failure, Outcome};
 use crate::args::print::{self, Table, counted};
 use crate::cartridge::verify::{Difference, Verdict};
 use crate::game::Game;
-use crate::gax::FRAMES_PER_SECOND;
-use crate::text::time;
 
 use super::save::Progress;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Each song and effect is played by gaxdeck and by the driver in the file, and the bytes are compared.
-The status is 1 if any differs. The report holds no game data, so it can go into a bug report.")]
+The status is 1 if any differs, or none could be run.
+The report holds no game data, so it can go into a bug report.")]
 pub(crate) struct Args {
     #[command(flatten)]
     input: Input,
@@ -37,7 +36,7 @@ pub(crate) fn run(args: Args) -> Outcome {
                 print::line("")?;
             }
         }
-        if report.any_differs() { Err(Failure::Reported) } else { Ok(()) }
+        if report.is_pass() { Ok(()) } else { Err(Failure::Reported) }
     })
 }
 
@@ -100,20 +99,16 @@ fn cells(
     verdict: &Verdict,
 ) -> [String; 5] {
     let (word, detail) = match verdict {
-        Verdict::Identical { frames } => ("identical", format!("for {}", clock(*frames))),
+        Verdict::Identical { frames } => ("identical", format!("for {}", print::length(*frames))),
         Verdict::Differs(difference) => ("differs", describe(difference)),
         Verdict::NotRun { reason } => ("not_run", reason.clone()),
     };
     [kind.into(), number.to_string(), address.to_string(), word.into(), detail]
 }
 
-fn clock(frames: u64) -> String {
-    time::clock(frames as f64 / FRAMES_PER_SECOND)
-}
-
 fn describe(difference: &Difference) -> String {
     let Difference { frames, first_frame, differing_frames, peak_db, rms_db, .. } = *difference;
-    let when = clock(first_frame);
+    let when = print::position(first_frame);
     let mut text = format!(
         "from frame {first_frame} ({when}), in {differing_frames} of {frames} frames; \
          the difference peaks at {peak_db:.1} dB, RMS {rms_db:.1} dB"

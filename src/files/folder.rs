@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::unfinished::{self, Temporary};
-use super::{Overwrite, create_folder, folder_of, inputs};
+use super::{MadeFolders, Overwrite, folder_of, inputs};
 use crate::error::{Error, Result};
 
 /// A folder being written. Its other files stay, and dropping it before [`Self::finish`] changes
@@ -27,28 +27,6 @@ struct Change {
     new: Option<PathBuf>,
     /// Where the old contents wait, in case they must come back.
     old: PathBuf,
-}
-
-/// Folders that did not exist before, outermost first. Those that end up empty go again.
-#[derive(Debug, Default)]
-struct MadeFolders(Vec<PathBuf>);
-
-impl MadeFolders {
-    fn create(&mut self, folder: &Path) -> Result<()> {
-        let is_missing = |it: &&Path| *it != Path::new("") && !it.exists();
-        let missing: Vec<_> = folder.ancestors().take_while(is_missing).collect();
-        self.0.extend(missing.into_iter().rev().map(Path::to_owned));
-        create_folder(folder)
-    }
-}
-
-impl Drop for MadeFolders {
-    fn drop(&mut self) {
-        for folder in self.0.iter().rev() {
-            // This fails for a folder that has files.
-            let _ = fs::remove_dir(folder);
-        }
-    }
 }
 
 impl OutputFolder {

@@ -5,6 +5,7 @@
 
 mod folder;
 mod inputs;
+mod made;
 mod output;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ use std::path::Path;
 
 pub(crate) use folder::OutputFolder;
 pub(crate) use inputs::protect;
+pub(crate) use made::MadeFolders;
 pub use output::Overwrite;
 pub(crate) use output::{OutputFile, write};
 pub(crate) use unfinished::discard_unfinished;

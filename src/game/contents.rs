@@ -74,6 +74,7 @@ pub(super) struct SetFacts {
     /// Those of a lone file.
     pub(super) tags: Option<Tags>,
     pub(super) is_trimmed: bool,
+    pub(super) has_unread_choice: bool,
 }
 
 impl Contents {

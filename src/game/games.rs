@@ -215,6 +215,7 @@ fn several(first: &Game, second: &Game) -> Error {
         first.location().display(),
         second.location().display()
     ))
+    .with_remedy(Remedy::ChooseGame)
 }
 
 impl Request {

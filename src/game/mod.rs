@@ -89,6 +89,7 @@ pub struct Game {
     song_slots: Vec<(u16, Address)>,
     tags: Option<Tags>,
     is_trimmed: bool,
+    has_unread_choice: bool,
     warnings: Warnings,
 }
 

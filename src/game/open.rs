@@ -172,6 +172,7 @@ impl Opening<'_> {
             song_table: None,
             song_slots: Vec::new(),
             is_trimmed: set.as_ref().is_some_and(|set| set.is_trimmed),
+            has_unread_choice: set.as_ref().is_some_and(|set| set.has_unread_choice),
             tags: set.and_then(|set| set.tags),
             warnings: Warnings::default(),
         };

@@ -58,6 +58,23 @@ impl Game {
         }
     }
 
+    /// The track to take where nothing selects one.
+    ///
+    /// # Errors
+    /// If there is none, or a minigsf means a song that could not be told.
+    pub(crate) fn default_track(&self) -> Result<&Track> {
+        let Some(first) = self.tracks.first() else { return Err(self.no_songs()) };
+        if self.has_unread_choice && first.rip.is_none() {
+            let error = Error::request("it is not known which song this stands for");
+            return Err(error.with_remedy(Remedy::ChooseSong).in_file(self.location()));
+        }
+        Ok(first)
+    }
+
+    pub(crate) fn no_songs(&self) -> Error {
+        Error::request("holds effects but no songs: see `gaxdeck fx`").in_file(self.location())
+    }
+
     /// The one track that `selector` means.
     pub fn track(&self, selector: &Selector) -> Result<&Track> {
         self.find(selector).map_err(|error| error.in_file(self.location()))

@@ -112,6 +112,11 @@ pub struct FxBank {
 }
 
 impl FxBank {
+    /// Whether it has nothing to play, as in a trimmed GSF set.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.effects().next().is_none() && self.bank.speech.is_empty()
+    }
+
     /// A song's instruments as effects, so that calls can play them at any note.
     pub fn of_instruments(song: &Song) -> Self {
         Self {

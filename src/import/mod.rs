@@ -56,6 +56,9 @@ pub fn import_from(
 ) -> Result<Imported> {
     let module = module::read(bytes)?;
     let mut losses = Losses::default();
+    if module.is_cut_short {
+        losses.state("the file is cut short, so its last sample lacks its end");
+    }
     let played = play::perform(&module, first_order, &mut losses)?;
     if played.notes.is_empty() {
         return Err(Error::unsupported("the module plays no sample"));

@@ -6,7 +6,7 @@ use crate::gax::FRAMES_PER_SECOND;
 use crate::mixer::ExactMixer;
 
 /// About ten minutes.
-const MAX_FRAMES: u64 = 36_000;
+pub(super) const MAX_FRAMES: u64 = 36_000;
 /// Games let a song touch the limit now and then, which nobody hears.
 const AUDIBLE_SHARE: f64 = 0.001;
 

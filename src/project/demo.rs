@@ -25,7 +25,8 @@ pub static DEMOS: &[Demo] = &[
 ];
 
 /// A small tracker module, to try importing with.
-const MODULE: (&str, &[u8]) = ("paper-boats.xm", include_bytes!("../../data/demo/paper-boats.xm"));
+const MODULE: &[u8] = include_bytes!("../../data/demo/paper-boats.xm");
+pub(crate) const DEMO_MODULE_NAME: &str = "paper-boats.xm";
 
 /// A small invented game. It has no code, so its effect table is in a built-in profile.
 #[derive(Debug)]
@@ -62,7 +63,7 @@ impl Demo {
 /// Writes each built-in game into `folder` twice, as `NAME.gba` and as the project `NAME`, and a
 /// tracker module beside them: all of it, or nothing.
 pub fn save_demos(folder: impl AsRef<Path>, overwrite: Overwrite) -> Result<()> {
-    let mut files = vec![(MODULE.0.into(), MODULE.1.into())];
+    let mut files = vec![(DEMO_MODULE_NAME.into(), MODULE.into())];
     for demo in DEMOS {
         files.push((format!("{}.gba", demo.name), demo.packed.into()));
         demo.add_sources(&demo.sources, &mut files);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::save::{self, Files};
 use super::text::TextFile;
-use super::{MANIFEST, Project, load};
+use super::{MANIFEST, Project, load, receipt};
 use crate::error::{Error, Result};
 use crate::files::{self, OutputFolder, Overwrite};
 
@@ -31,18 +31,19 @@ impl Project {
 
     /// Writes the project into `folder`, which is made if need be: all of it, or nothing.
     ///
-    /// With [`Overwrite::Replace`], the files that an earlier project was saved as there go, and
-    /// all others stay.
+    /// With [`Overwrite::Replace`], the files of an earlier save go too, unless they have been
+    /// edited since. All others stay.
     pub fn save(&self, folder: impl AsRef<Path>, overwrite: Overwrite) -> Result<()> {
         let (folder, files) = (folder.as_ref(), save::files(self)?);
         let mut output = OutputFolder::create(folder, overwrite)?;
         if overwrite == Overwrite::Replace {
-            for old in saved_before(folder) {
+            for old in receipt::unedited_files(&Folder::open(folder)?) {
                 if files.iter().all(|(name, _)| *name != old) {
                     output.remove(old)?;
                 }
             }
         }
+        output.update(receipt::NAME, receipt::text(&files).as_bytes())?;
         write(output, &files)
     }
 }
@@ -52,29 +53,6 @@ pub(super) fn write(mut output: OutputFolder, files: &Files) -> Result<()> {
         output.write(name, bytes)?;
     }
     output.finish()
-}
-
-/// The files that the project in `folder` names, as far as they are named as [`save`] names them.
-/// They are not read as a project, since it may be broken, and is no input.
-fn saved_before(folder: &Path) -> Vec<String> {
-    let mut found: Vec<String> = Vec::new();
-    let mut unread = vec![MANIFEST.to_owned()];
-    while let Some(name) = unread.pop() {
-        let text = fs::read_to_string(folder.join(&name)).unwrap_or_default();
-        let mut named: Vec<_> = text.split('"').filter(|it| save::is_own_name(it)).collect();
-        if name.ends_with(".song") && !text.contains("\ninstruments =") {
-            named.push(super::DEFAULT_BANK);
-        }
-        for other in named {
-            if folder.join(other).is_file() && !found.iter().any(|known| known == other) {
-                found.push(other.into());
-                if other.ends_with(".toml") || other.ends_with(".song") {
-                    unread.push(other.into());
-                }
-            }
-        }
-    }
-    found
 }
 
 /// Whether `path` is a project folder or the `project.toml` in one. A misnamed manifest counts, so

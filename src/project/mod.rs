@@ -18,6 +18,7 @@ mod load;
 mod notation;
 mod pack;
 mod patch;
+mod receipt;
 pub(crate) mod recording;
 mod save;
 mod song;
@@ -31,6 +32,7 @@ use std::fmt;
 
 pub(crate) use bank::usual_slope;
 pub(crate) use clipping::Loudness;
+pub(crate) use demo::DEMO_MODULE_NAME;
 pub use demo::{DEMOS, Demo, save_demos};
 pub(crate) use folder::folder_of;
 pub(crate) use folder::is_project;

@@ -65,7 +65,7 @@ impl Packed {
         let mut frames = 0;
         for (index, it) in songs.iter().enumerate() {
             warnings.extend(clipping::warning(&it.setup(), &it.name(index)));
-            frames += Timing::of(&it.song).frames;
+            frames += Timing::of(&it.song).frames.min(clipping::MAX_FRAMES);
             if frames > MAX_CHECKED_FRAMES {
                 break;
             }

@@ -104,25 +104,3 @@ pub(super) fn slug(text: &str) -> String {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("-")
 }
-
-/// Whether [`files`] could have given this name, now or in an earlier release.
-pub(super) fn is_own_name(name: &str) -> bool {
-    fn without_number(stem: &str) -> &str {
-        stem.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('-')
-    }
-    let Some((stem, extension)) = name.rsplit_once('.') else { return false };
-    let (folder, stem) = stem.split_once('/').unwrap_or(("", stem));
-    let is_plain = stem.chars().all(|c| c.is_alphanumeric() || c == '-');
-    let unnumbered = without_number(stem);
-    is_plain
-        && match (without_number(folder), extension) {
-            ("", "toml") => matches!(unnumbered, "instruments" | "effects" | "table"),
-            ("songs", "song") => stem.starts_with(|c: char| c.is_ascii_digit()),
-            ("samples" | "effects", "wav" | "gsm") => {
-                unnumbered != stem
-                    && (matches!(unnumbered, "" | "filler" | "speech")
-                        || unnumbered.ends_with("-sample"))
-            }
-            _ => false,
-        }
-}

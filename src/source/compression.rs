@@ -5,6 +5,9 @@ use std::io::{self, BufRead, Read};
 use super::{MAX_DECODER_MEMORY, too_large};
 use crate::error::{Error, Result};
 
+/// It has to be a power of two.
+const MAX_ZSTD_WINDOW: u64 = 1 << MAX_DECODER_MEMORY.ilog2();
+
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Compression {
     Gzip,
@@ -39,7 +42,7 @@ impl Compression {
             }
             Self::Zstd => {
                 let mut decoder = zstd::Decoder::with_buffer(packed)?;
-                decoder.window_log_max(MAX_DECODER_MEMORY.ilog2())?;
+                decoder.window_log_max(MAX_ZSTD_WINDOW.ilog2())?;
                 Box::new(decoder)
             }
         })
@@ -48,6 +51,10 @@ impl Compression {
     pub(super) fn explain(self, error: &io::Error) -> Error {
         if error.kind() == io::ErrorKind::OutOfMemory {
             return too_large("the memory needed to unpack it", MAX_DECODER_MEMORY);
+        }
+        // The crate hands on only the text of zstd's errors.
+        if matches!(self, Self::Zstd) && error.to_string().contains("too much memory") {
+            return too_large("the memory needed to unpack it", MAX_ZSTD_WINDOW);
         }
         let name = match self {
             Self::Gzip => "gzip",

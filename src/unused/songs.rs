@@ -23,7 +23,7 @@ pub(super) fn judge(
     }
     let verdict = |track: &&Track| {
         let has_pointer = pointed_at.contains(&track.song.address);
-        let is_ripped = is_set && !track.is_extra;
+        let is_ripped = track.rip.is_some();
         let (certainty, reason) = if !track.game_numbers.is_empty() || is_ripped {
             return None;
         } else if game.has_game_numbers() && has_pointer {

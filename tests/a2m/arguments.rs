@@ -43,11 +43,15 @@ fn metatiles_that_make_sense_either_way_are_not_drawn_unasked() {
     bytes.resize(bytes.len().next_multiple_of(4), 0);
     let metatiles = bytes.len();
     bytes.extend([1, 0, 2, 0].repeat(1024));
-    let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, bytes).unwrap();
-    let line = format!("tilemap --at 30730 --tiles 2fc50 --metatiles {metatiles:x} -o -");
-    assert!(error_of(&mut command_on(file.path(), &line)).contains("say which they are"));
-    command_on(file.path(), &line).arg("--absolute").assert().success();
+    let mut without_levels = bytes.clone();
+    without_levels[0x3FC00..0x400F0].fill(0);
+    for bytes in [bytes, without_levels] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, bytes).unwrap();
+        let line = format!("tilemap --at 30730 --tiles 2fc50 --metatiles {metatiles:x} -o -");
+        assert!(error_of(&mut command_on(file.path(), &line)).contains("say which they are"));
+        command_on(file.path(), &line).arg("--absolute").assert().success();
+    }
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn a_wrong_name_lists_the_right_ones() {
 fn sizes_are_checked_before_anything_is_allocated() {
     let mut bytes = hex("80 00 F8 F8 FF FF FF FF 00 00 00 00 00 00 00 00 00 00 00 00");
     bytes.resize(1 << 21, 0);
-    let map = source(BASE, "tiles = 0x08000000\nmetatiles = 0x08000100");
+    let map = source(BASE, "tiles = 0x08000000\nmetatiles = 0x08000100\nabsolute = false");
     assert_eq!(decoder(&bytes, "").tilemap(&map).unwrap_err().kind(), ErrorKind::Limit);
     put(&mut bytes, BASE + 4, &[0, 4, 0, 4]);
     let decoder = decoder(&bytes, "");

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use assert_cmd::Command;
 use gaxdeck::engine::{Call, Engine, Flags, Setup, Timing};
 use gaxdeck::game::{Game, OpenOptions};
 use gaxdeck::mixer::ExactMixer;
@@ -80,6 +81,11 @@ fn verify(path: &Path) -> Value {
     json_of(gaxdeck().args(["verify", "--json"]).arg(path))
 }
 
+/// The report of a `verify` that fails.
+fn failed_report(command: &mut Command) -> Value {
+    serde_json::from_slice(&command.assert().code(1).get_output().stdout).unwrap()
+}
+
 fn rendered(path: &Path, arguments: &[&str]) -> Vec<i8> {
     let mut command = gaxdeck();
     command.arg("render").arg(path).args(["--format", "s8", "-o", "-", "--frames", "60"]);
@@ -129,8 +135,9 @@ fn one_wrong_byte_is_reported_with_its_frame_and_level() {
 }
 
 #[test]
-fn an_image_without_code_is_not_run_and_says_why() {
-    let report = verify(&crate::support::vector("gax3/layout-301.gba"));
+fn an_image_without_code_is_no_pass_and_says_why() {
+    let image = crate::support::vector("gax3/layout-301.gba");
+    let report = failed_report(gaxdeck().args(["verify", "--json"]).arg(image));
     assert_eq!(verdicts(&report, "songs"), ["not_run"]);
     assert_eq!(report["songs"][0]["reason"], "there is no code of GAX 3.01 to run here");
     let folder = Folder::new();
@@ -153,7 +160,7 @@ fn a_profile_names_the_entry_points_of_an_unknown_driver() {
     let path = folder.add("b.gba", rom);
     let mut command = gaxdeck();
     command.args(["verify", "--json", "-s1"]).arg(&path);
-    assert_eq!(verdicts(&json_of(&mut command), "songs"), ["not_run"]);
+    assert_eq!(verdicts(&failed_report(&mut command), "songs"), ["not_run"]);
     let line = |name: &&str| format!("{name} = {}\n", known["entry_points"][name]);
     let section: String = ["new", "init", "irq", "play"].iter().map(line).collect();
     command.arg("--profile").arg(folder.add("b.toml", format!("[driver]\n{section}")));
@@ -259,4 +266,26 @@ fn one_song_becomes_a_whole_gsf_whose_title_is_no_other_tag() {
     assert!(tags.contains("_lib=evil") && !tags.contains("\n_lib"), "{tags}");
     let tape = &TAPED.tapes[1];
     assert!(rendered(&path, &["--mixer", "cartridge"]) == samples(tape)[..60 * tape.lens[0]]);
+}
+
+#[test]
+fn no_export_takes_the_library_from_under_other_minigsfs() {
+    let folder = Folder::new();
+    let rom = folder.add("a.gba", rom());
+    let set = folder.path().join("set");
+    let export = |songs: &str| {
+        let mut command = gaxdeck();
+        command.args(["export", "gsf", "--loops", "1", "--fade", "0", "--force", "--song", songs]);
+        command.arg(&rom).arg("-o").arg(&set);
+        command
+    };
+    export("1").assert().success();
+    let library = std::fs::read(set.join("a.gsflib")).unwrap();
+    assert!(error_of(&mut export("2")).contains("would break 1 other minigsf here"));
+    assert!(std::fs::read(set.join("a.gsflib")).unwrap() == library);
+    export("1,2").assert().success();
+
+    let unused = json_of(gaxdeck().args(["unused", "--json"]).arg(&set));
+    let numbers = unused["songs"].as_array().unwrap().iter().map(|song| &song["number"]);
+    assert_eq!(numbers.min_by_key(|number| number.as_u64()), Some(&json!(3)));
 }

@@ -7,7 +7,7 @@ use gaxdeck::game::{Game, OpenOptions, Selector};
 use gaxdeck::render::{Ending, Length, RenderOptions};
 use serde_json::json;
 
-use crate::build::{FREE, Folder, SONGS, album, open, poke, words};
+use crate::build::{FREE, Folder, SONGS, album, gsf, open, poke, words};
 use crate::support::{gaxdeck, json_of, vector};
 use crate::{assert_says, column, info_in, info_text, rendered};
 
@@ -174,4 +174,16 @@ fn without_a_file_the_demo_is_opened() {
     assert_eq!(found["file"], "demo:");
     assert!(!found["songs"].as_array().unwrap().is_empty());
     assert_says(open("demo:absent").unwrap_err(), &["no such demo"]);
+}
+
+#[test]
+fn a_minigsf_whose_song_is_unknown_does_not_render_another() {
+    let folder = Folder::with_set(&[]);
+    let minigsf = folder.add("a.minigsf", gsf(FREE, &[0x55; 24], "_lib=set.gsflib"));
+    let mut render = gaxdeck();
+    render.arg("render").arg(minigsf).args(["--frames", "1", "--format", "s8", "-o", "-"]);
+    let outcome = render.assert().code(1);
+    let message = String::from_utf8_lossy(&outcome.get_output().stderr);
+    assert_says(message, &["not known which song", "--song"]);
+    render.args(["--song", "2"]).assert().success();
 }

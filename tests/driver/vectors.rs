@@ -1,5 +1,6 @@
 //! Every conformance case, through the library and through the program on each kernel.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use gaxdeck::cue::{Cue, Sheet};
@@ -100,9 +101,14 @@ fn every_case_matches_on_the_portable_kernel() {
     check_program("portable");
 }
 
-/// An empty choice means the fastest: AVX2, where the processor has it.
 #[test]
-fn every_case_matches_on_the_fastest_kernel() {
+fn every_case_matches_on_the_avx2_kernel() {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
+        return check_program("avx2");
+    }
+    // Unlike `eprintln!`, this shows when the test passes.
+    writeln!(std::io::stderr(), "This processor has no AVX2, so its own choice is tried.").unwrap();
     check_program("");
 }
 

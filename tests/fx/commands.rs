@@ -214,3 +214,13 @@ fn no_output_replaces_an_input_or_takes_a_false_extension() {
     assert!(desk.failure("export game.dump -o t.xlsx").contains(".xlsx files are not written"));
     assert!(desk.failure("compare game.dump @attic-golf --json -o c.html").contains(".json"));
 }
+
+#[test]
+fn all_the_files_of_a_set_are_one_game_and_a_trimmed_set_is_none() {
+    let desk = Desk::new();
+    let file = |name: &str| crate::support::vector(&format!("containers/{name}"));
+    let mut compare = desk.fx("compare --json @moon-llama");
+    compare.args(["set/meadow.minigsf", "set/AGB-ZGXE-USA.gsflib"].map(file)).arg("demo:");
+    compare.arg(file("trimmed"));
+    assert_eq!(crate::support::json_of(&mut compare)["games"].as_array().unwrap().len(), 3);
+}

@@ -271,3 +271,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_empty_bank_cell_neither_silences_a_row_nor_is_passed_over() {
+    let desk = Desk::new();
+    desk.write("sheet.csv", "game,bank,name\n1,,Door\n");
+    for command in ["import @moon-llama", "patch @moon-llama -o new.gba"] {
+        let message = desk.failure(&format!("{command} --table sheet.csv"));
+        assert!(message.contains("write 23 to keep its sound, or `none`"), "{message}");
+    }
+    desk.text("import @moon-llama --table sheet.csv --force");
+    assert_eq!(desk.row("@moon-llama", 1)["bank"], json!(null));
+}

@@ -76,3 +76,30 @@ fn what_is_no_module_is_refused_and_leaves_no_folder() {
     assert!(error.contains("notes.mod: expected a whole XM, MOD, S3M or IT module"), "{error}");
     assert!(!folder.path().join("p").exists());
 }
+
+#[test]
+fn first_imports_at_the_same_time_all_join_the_project() {
+    let folder = tempfile::tempdir().unwrap();
+    std::thread::scope(|scope| {
+        for name in ["a.xm", "b.xm", "c.xm", "d.xm"] {
+            fs::write(folder.path().join(name), Tune::of("0 | C-4 2").file(Format::Xm)).unwrap();
+            let mut command = run(&folder, &format!("import {name} -o p"));
+            scope.spawn(move || command.assert().success());
+        }
+    });
+    assert_eq!(titles(&folder, "p").len(), 4);
+}
+
+#[test]
+fn in_the_games_own_project_the_replaced_song_is_not_added_again() {
+    let folder = folder_with("one.xm", &Tune::of("0 | C-4 2").file(Format::Xm));
+    fs::copy(vector("games/moon-llama.gba"), folder.path().join("game.gba")).unwrap();
+    for line in [
+        "unpack game.gba -o p",
+        "import one.xm -o p --for game.gba --replaces Boss",
+        "pack p --into game.gba -o new.gba",
+    ] {
+        run(&folder, line).assert().success();
+    }
+    assert_eq!(titles(&folder, "new.gba"), ["Map", "Up the Hill", "Night Shift", "Test", "Title"]);
+}

@@ -5,6 +5,7 @@ mod support;
 
 mod commands;
 mod common;
+mod damage;
 mod modules;
 mod score;
 mod sound;

@@ -143,3 +143,19 @@ fn names_that_are_not_unicode_or_could_steer_a_terminal_are_kept_and_shown_safel
     assert!(table.contains("DROP TABLE") && !table.contains(['\x1B']), "{table}");
     assert!(!table.contains("missing"), "{table}");
 }
+
+#[test]
+fn discs_beside_the_folder_of_their_library_are_one_game() {
+    let home = Home::new();
+    home.copy("containers/trimmed/AGB-ZGXE-USA.gsflib", "set/lib/AGB-ZGXE-USA.gsflib");
+    for (disc, name) in [(1, "01 Meadow.minigsf"), (2, "02 The End.minigsf")] {
+        let mut minigsf = fs::read(vector(&format!("containers/trimmed/{name}"))).unwrap();
+        let tag = memchr::memmem::find(&minigsf, b"_lib=").unwrap() + 5;
+        minigsf.splice(tag..tag, *b"../lib/");
+        home.write(format!("set/disc {disc}/{name}"), minigsf);
+    }
+    home.copy_set("set/another").add("set");
+    let mut albums: Vec<_> = home.games().iter().map(titles).collect();
+    albums.sort();
+    assert_eq!(albums, [["Meadow", "The End"]; 2]);
+}

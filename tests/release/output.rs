@@ -197,3 +197,43 @@ fn imports_at_once_lose_no_song() {
     let manifest = fs::read_to_string(folder.path().join("p/project.toml")).unwrap();
     assert_eq!(manifest.matches(".song").count(), 5, "{manifest}");
 }
+
+#[test]
+fn unpacking_again_clears_away_only_what_it_wrote_and_nobody_has_edited() {
+    let folder = desk();
+    let path = |name: &str| folder.path().join("p").join(name);
+    let mut songs: Vec<_> =
+        fs::read_dir(path("songs")).unwrap().map(|it| it.unwrap().path()).collect();
+    songs.sort();
+    let (edited, untouched) = (&songs[0], &songs[1]);
+    let own = path("songs/06-my-own.song");
+    fs::copy(untouched, &own).unwrap();
+    let manifest = fs::read_to_string(path("project.toml")).unwrap();
+    let manifest = manifest.replace("songs = [", "songs = [\"songs/06-my-own.song\",");
+    fs::write(path("project.toml"), manifest).unwrap();
+    fs::write(edited, fs::read_to_string(edited).unwrap() + "# Mine.\n").unwrap();
+
+    stdout_of(&mut run(&folder, "unpack demo:lantern-bay -o p --force"));
+    assert_eq!([&own, edited, untouched].map(|song| song.exists()), [true, true, false]);
+}
+
+#[test]
+fn a_list_of_unpacked_files_reaches_nothing_outside_its_project() {
+    let folder = desk();
+    let rom = folder.path().join("g.gba");
+    let crc32 = crc32fast::hash(&fs::read(&rom).unwrap());
+    let list = format!("{crc32:08X} ../g.gba\n{crc32:08X} {}\n", rom.display());
+    fs::write(folder.path().join("p/.unpacked.txt"), list).unwrap();
+    stdout_of(&mut run(&folder, "unpack demo:lantern-bay -o p --force"));
+    assert!(rom.exists());
+}
+
+#[test]
+fn several_games_lead_to_the_option_that_takes_them_all() {
+    let folder = desk();
+    for command in ["render", "export midi", "export samples"] {
+        let message = error_of(&mut run(&folder, &format!("{command} g.gba demo: -o out")));
+        assert!(message.ends_with("(--all takes them all)\n"), "{message}");
+    }
+    assert!(error_of(&mut run(&folder, "unpack g.gba demo: -o out")).ends_with("(name one)\n"));
+}

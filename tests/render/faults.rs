@@ -141,3 +141,28 @@ fn a_closed_pipe_ends_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+#[test]
+fn options_that_cannot_be_followed_are_refused_and_not_dropped() {
+    let folder = tempfile::tempdir().unwrap();
+    for (words, name, cause) in [
+        ("--song 1 --solo 31-32", "a.wav", "--solo names none of them"),
+        ("--stop-at-end --loops 2", "a.s8", "only after its first pass"),
+        ("--stop-at-end --loops 2 --mixer cartridge", "a.wav", "only after its first pass"),
+        ("--song 1,2 --sort title", "album", "--sort"),
+        ("--song 1,2 --mixer cartridge", "album", "no code of GAX"),
+    ] {
+        let mut command = render_soundtrack(&format!("{words} -o"));
+        let outcome = command.arg(folder.path().join(name)).assert().failure();
+        let message = String::from_utf8_lossy(&outcome.get_output().stderr);
+        assert!(message.contains(cause), "{words}: {message}");
+        assert_eq!(count_files(&folder), 0, "{words}");
+    }
+}
+
+#[test]
+fn a_length_is_told_to_the_nearest_second() {
+    let folder = tempfile::tempdir().unwrap();
+    let outcome = render_soundtrack("--frames 179 -o").arg(folder.path().join("a.s8")).assert();
+    assert!(String::from_utf8_lossy(&outcome.get_output().stderr).contains("a.s8 (0:03)"));
+}

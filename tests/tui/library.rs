@@ -157,7 +157,7 @@ fn a_cancelled_export_leaves_no_file_and_the_music_plays_on() {
         .press("E")
         .sees("cancelled")
         .sees("► Drone");
-    assert_eq!(fs::read_dir(desk.path("out")).unwrap().count(), 0);
+    assert!(!desk.path("out").exists());
 }
 
 #[test]
@@ -169,7 +169,7 @@ fn settings_are_read_from_the_shared_file_and_saved_in_it() {
     let session = desk.open(SMALL, &["tones", "--song", "1"]);
     session
         .sees("studio")
-        .sees("─ 0:25")
+        .sees("─ 0:26")
         .press("O")
         .press(&DOWN.repeat(3))
         .press(CLEAR)

@@ -227,3 +227,13 @@ fn the_desktops_player_controls_work() {
     obeys(&["play"], "► Chord");
     obeys(&["stop"], "Stopped");
 }
+
+#[test]
+fn after_quitting_a_copy_of_the_one_file_is_a_backup() {
+    let desk = desk();
+    quit(desk.open(SMALL, &["tones"]));
+    let other = Desk::new();
+    fs::create_dir(other.path("config")).unwrap();
+    fs::copy(desk.path("config/library.sqlite"), other.path("config/library.sqlite")).unwrap();
+    other.open(SMALL, &[]).sees("Drone");
+}

@@ -176,8 +176,11 @@ impl Decoder {
         }
     }
 
-    fn has_absolute_levels(&self) -> bool {
-        self.levels().iter().any(|level| self.level(level).is_ok_and(|it| it.absolute_tiles != 0))
+    /// Only level footers can show that it has none.
+    fn may_have_absolute_levels(&self) -> bool {
+        let is_absolute = |level| self.level(level).is_ok_and(|it| it.absolute_tiles != 0);
+        let levels = self.levels();
+        levels.is_empty() || levels.iter().any(is_absolute)
     }
 
     /// Draws a tilemap. Pixel value 0 stays transparent.
@@ -211,10 +214,10 @@ impl Decoder {
         }
         let is_form_open =
             map.readings.iter().any(|it| it.topic == ABSOLUTE && it.basis == Basis::Assumed);
-        if is_form_open && self.has_absolute_levels() {
+        if is_form_open && self.may_have_absolute_levels() {
             return Err(Error::request(
-                "these metatiles make sense both as absolute and as normal ones, and the game \
-                 has absolute ones: say which they are, or name their level",
+                "these metatiles make sense both as absolute and as normal ones: say which \
+                 they are, or name their level",
             ));
         }
         let lacks =

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::{Content, Export, Job, audio};
 use crate::app::threads;
 use crate::error::{Error, ErrorKind, Result};
-use crate::files::{self, Overwrite};
+use crate::files::{self, MadeFolders, Overwrite};
 use crate::gax::FRAMES_PER_SECOND;
 use crate::{album, render};
 
@@ -94,8 +94,9 @@ impl Export {
         for recording in &mut self.recordings {
             self.audio.apply(recording)?;
         }
+        let mut made = MadeFolders::default();
         if let Some(folder) = &self.folder {
-            files::create_folder(folder)?;
+            made.create(folder)?;
         }
         let wanted: Vec<_> = self.jobs.iter().filter(|job| !existing.skips(&job.path)).collect();
         threads::prepare_pool();

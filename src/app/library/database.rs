@@ -133,6 +133,14 @@ impl Database {
         Ok(value)
     }
 
+    /// Moves the log into the file, as closing the last connection would.
+    pub(super) fn empty_log(&self) -> Result<()> {
+        let link = self.link();
+        (link.connection)
+            .query_one("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))
+            .map_err(|error| error_in(&self.path, &error))
+    }
+
     pub(super) fn changes_by_others(&self) -> Result<i64> {
         let link = self.link();
         let all: i64 = (link.connection)

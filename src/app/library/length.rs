@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::album;
+use crate::cue::Cue;
 use crate::error::Result;
 use crate::game::{Game, Track};
 use crate::gax::FRAMES_PER_SECOND;
@@ -44,7 +45,9 @@ impl PlayLength {
                 let further_loops = u64::from(options.loops.saturating_sub(1));
                 let fade = options.fade.unwrap_or(options.usual_fade);
                 let fade = if self.takes_fade { frames_in(fade) } else { 0 };
-                self.least + further_loops * self.each_further_loop + fade
+                // A damaged database may hold any numbers.
+                let loops = further_loops.saturating_mul(self.each_further_loop);
+                self.least.saturating_add(loops).saturating_add(fade).min(Cue::MAX_FRAMES)
             }
         }
     }

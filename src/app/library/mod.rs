@@ -89,6 +89,12 @@ impl Library {
         self.database.changes_by_others()
     }
 
+    /// Makes the one file hold everything, so that a copy of it is a backup. It is for a program
+    /// that ends while its other threads still have the library open.
+    pub(crate) fn finish(&self) -> Result<()> {
+        self.database.empty_log()
+    }
+
     /// The games to list, by name. They are the demos while there is no other.
     pub(crate) fn games(&self) -> Result<Vec<GameEntry>> {
         let mut games = self.added_games()?;

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::app::kinds;
 use crate::source::names;
 
 pub(super) fn is_gsf(path: &Path) -> bool {
@@ -10,8 +11,7 @@ pub(super) fn is_gsf(path: &Path) -> bool {
 }
 
 fn is_track(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["gsf", "minigsf"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    matches!(&*kinds::extension(path), "gsf" | "minigsf")
 }
 
 /// The folder with whose files those in `folder` have to be read.
@@ -44,6 +44,7 @@ struct Listing {
     folders: Vec<PathBuf>,
     has_library: bool,
     has_track: bool,
+    has_minigsf: bool,
 }
 
 impl Listing {
@@ -57,19 +58,34 @@ impl Listing {
             } else if !names::is_side_file(&path) {
                 listing.has_library |= names::is_library(&path);
                 listing.has_track |= is_track(&path);
+                listing.has_minigsf |= kinds::extension(&path) == "minigsf";
                 listing.files.push(path);
             }
         }
         listing
     }
 
-    /// A set may keep each disc in a folder below its library, or its libraries in a folder below
-    /// its tracks.
+    /// A set may keep each disc in a folder below its library, its libraries in a folder below its
+    /// tracks, or both in folders side by side.
     fn goes_with(&self, parent: &Self) -> bool {
-        if self.has_track {
-            parent.has_library
+        if self.has_only_libraries() {
+            parent.has_library || parent.has_track || parent.has_folder(Self::lacks_library)
+        } else if self.lacks_library() {
+            parent.has_library || parent.has_folder(Self::has_only_libraries)
         } else {
-            self.has_library && (parent.has_library || parent.has_track)
+            self.has_track && parent.has_library
         }
+    }
+
+    fn has_only_libraries(&self) -> bool {
+        self.has_library && !self.has_track
+    }
+
+    fn lacks_library(&self) -> bool {
+        self.has_minigsf && !self.has_library
+    }
+
+    fn has_folder(&self, fits: fn(&Self) -> bool) -> bool {
+        self.folders.iter().any(|folder| fits(&Self::of(folder)))
     }
 }

@@ -32,7 +32,7 @@ impl PatchOutput {
             return Err(Error::request("a patched game needs a file's name"));
         }
         kinds::require(path, &["gba", "agb", "bps", "ips"])?;
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let extension = kinds::extension(path);
         let format = match extension.as_str() {
             "bps" => PatchFormat::Bps,
             "ips" => PatchFormat::Ips,

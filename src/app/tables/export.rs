@@ -104,7 +104,7 @@ impl ComparisonFormat {
 
     /// The format that the extension of `path` promises.
     pub(crate) fn of_path(path: &Path) -> Result<Self> {
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let extension = kinds::extension(path);
         let format = Self::ALL.into_iter().find(|it| it.extensions().contains(&&*extension));
         format.ok_or_else(|| {
             Error::request("a comparison's name must end in .csv, .json or .html").in_file(path)

@@ -7,8 +7,9 @@ use crate::anm::Layout;
 use crate::files::Overwrite;
 
 use super::scene::{Scene, with_machine};
+use crate::app::kinds;
 use crate::args::outcome::{Failure, Outcome};
-use crate::cli::{png, save};
+use crate::cli::png;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -68,7 +69,7 @@ fn color(text: &str) -> Result<[u8; 3], &'static str> {
 
 impl Args {
     fn format(&self) -> Format {
-        let animated = save::extension(&self.output).is_some_and(|found| found == "apng");
+        let animated = kinds::extension(&self.output) == "apng";
         self.format.unwrap_or(if animated { Format::Apng } else { Format::Png })
     }
 

@@ -121,7 +121,7 @@ pub(crate) fn numbering(effects: &Effects) -> String {
 
 /// Whether a game among several has no effects, which is then said.
 pub(super) fn passes_over(game: &Game, is_alone: bool) -> bool {
-    if is_alone || !game.fx_banks().is_empty() {
+    if is_alone || game.fx_banks().iter().any(|bank| !bank.is_empty()) {
         return false;
     }
     print::note(format_args!("{}: there are no sound effects here", game.location().display()));

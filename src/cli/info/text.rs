@@ -36,7 +36,7 @@ pub(super) fn full(game: &Game, rows: &[Row<'_>]) -> Result<()> {
     for line in parameter_lines(game, rows) {
         field("Params", line)?;
     }
-    for fx in game.fx_banks() {
+    for fx in game.fx_banks().iter().filter(|fx| !fx.is_empty()) {
         let speech = match fx.bank.speech.len() {
             0 => String::new(),
             clips => format!(" and {}", counted(clips, "speech clip")),
@@ -209,7 +209,7 @@ fn seconds(frames: u64) -> f64 {
 }
 
 fn total_length<'a>(rows: impl IntoIterator<Item = &'a Row<'a>>) -> String {
-    clock(seconds(rows.into_iter().map(|row| row.timing.frames).sum()).round())
+    print::length(rows.into_iter().map(|row| row.timing.frames).sum())
 }
 
 /// With tenths of a second, which a jingle needs.

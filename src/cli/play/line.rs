@@ -9,7 +9,7 @@ use crossterm::{cursor, execute};
 use unicode_width::UnicodeWidthChar;
 
 use crate::args::print;
-use crate::args::print::frames_clock;
+use crate::args::print::{length, position};
 use crate::args::terminal::{Screen, may_write_to};
 use crate::cue::Cue;
 use crate::export::audio::Metadata;
@@ -78,9 +78,9 @@ pub(super) fn draw(now: &Snapshot, state: &[String], label: &str, hint: &str) {
     let done = now.frame * BAR_CELLS / now.total_frames.max(1);
     let bar: String = (0..BAR_CELLS).map(|cell| if cell < done { '━' } else { '─' }).collect();
     let is_endless = now.total_frames >= Cue::MAX_FRAMES;
-    let total = if is_endless { "∞".into() } else { frames_clock(now.total_frames) };
+    let total = if is_endless { "∞".into() } else { length(now.total_frames) };
     let state: String = state.iter().map(|word| format!("[{word}] ")).collect();
-    let line = format!("{} {bar} {total}  {state}{label}   {hint}", frames_clock(now.frame));
+    let line = format!("{} {bar} {total}  {state}{label}   {hint}", position(now.frame));
     write_line(fitted(&line));
 }
 

@@ -9,7 +9,7 @@ use crate::app::projects::rom_of;
 use crate::args::outcome::Outcome;
 use crate::args::print::{self, counted};
 use crate::error::Result;
-use crate::files::{self, Overwrite};
+use crate::files::{self, MadeFolders, Overwrite};
 use crate::game::{Game, Selector};
 use crate::import::{Target, import_from};
 use crate::project::{self, Project};
@@ -51,8 +51,10 @@ pub(super) fn run(args: &Args) -> Outcome {
     let folder = project::folder_of(&args.output);
     kinds::require(folder, &[])?;
     let bytes = files::read(&args.module, MAX_MODULE_LEN, "a module")?;
+    let mut made = MadeFolders::default();
+    made.create(folder)?;
     // Another import would drop this song from the manifest, or have its own dropped.
-    let _lock = if folder.is_dir() { Some(files::lock_folder(folder)?) } else { None };
+    let _lock = files::lock_folder(folder)?;
     let existing = if project::is_project(folder) { Some(Project::open(folder)?) } else { None };
     let game = args.game.as_ref().map(|rom| open_game(rom, args.profile.as_deref())).transpose()?;
     let mut target = match (&game, &existing) {

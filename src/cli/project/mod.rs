@@ -16,7 +16,7 @@ use crate::args::print::{self, counted};
 use crate::error::Result;
 use crate::files::Overwrite;
 use crate::game::{Game, Track};
-use crate::project::{DEMOS, Project, save_demos};
+use crate::project::{DEMO_MODULE_NAME, DEMOS, Project, save_demos};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -73,6 +73,7 @@ fn demo(args: &DemoArgs) -> Outcome {
         let project = args.folder.join(demo.name());
         print::note(format_args!("Wrote {0}.gba and its project {0}", project.display()));
     }
+    print::note(format_args!("Wrote {}", args.folder.join(DEMO_MODULE_NAME).display()));
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use crate::app::kinds;
 use crate::app::projects::PatchOutput;
 use crate::args::outcome::{Failure, Outcome};
 use crate::args::print;
-use crate::cli::save::{extension, is_stdout};
+use crate::cli::save::is_stdout;
 use crate::files::{self, Overwrite};
 use crate::gax::Driver;
 use crate::project::{PackOptions, Project};
@@ -74,8 +74,7 @@ fn patch(args: &Args, project: &Project, rom: &Path) -> Outcome {
 }
 
 fn pack(args: &Args, project: &Project) -> Outcome {
-    let by_name =
-        if extension(&args.output).as_deref() == Some("gax") { Format::Gax } else { Format::Gba };
+    let by_name = if kinds::extension(&args.output) == "gax" { Format::Gax } else { Format::Gba };
     let format = args.format.unwrap_or(by_name);
     let allowed: &[&str] = match args.format {
         Some(Format::Gba) => &["gba", "agb"],

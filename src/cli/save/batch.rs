@@ -58,15 +58,17 @@ pub(crate) fn run(export: Export, existing: Existing, output: &Path) -> Outcome 
 
 fn summarise(report: &Report, output: &Path) {
     let seconds: f64 = report.written.iter().map(|file| file.seconds).sum();
-    let length = if seconds > 0.0 { format!(" ({})", time::clock(seconds)) } else { String::new() };
+    let length =
+        if seconds > 0.0 { format!(" ({})", time::clock(seconds.round())) } else { String::new() };
     let settings = with_settings(&report.settings);
     match &report.written[..] {
         [] if report.skipped == 0 && report.failures.is_empty() => print::note("Nothing to write"),
         [] => {}
         [file] => print::note(format_args!("Wrote {}{length}{settings}", file.path.display())),
         files => print::note(format_args!(
-            "Wrote {}{length} for {}{settings}",
+            "Wrote {}{length} {} {}{settings}",
             print::counted(files.len(), "file"),
+            if output.is_dir() { "to" } else { "for" },
             output.display()
         )),
     }
@@ -104,7 +106,11 @@ pub(super) fn to_stdout(recording: Recording, audio: &AudioOptions) -> Outcome {
     let (seconds, settings) = export::stream(recording, audio, &mut out)
         .map_err(|error| error.in_file("standard output"))?;
     if !settings.is_empty() {
-        print::note(format_args!("Wrote {}{}", time::clock(seconds), with_settings(&settings)));
+        print::note(format_args!(
+            "Wrote {}{}",
+            time::clock(seconds.round()),
+            with_settings(&settings)
+        ));
     }
     Ok(())
 }

@@ -113,10 +113,6 @@ pub(crate) fn is_stdout(path: &Path) -> bool {
 }
 
 /// The extension of `path`, in lower case.
-pub(crate) fn extension(path: &Path) -> Option<String> {
-    path.extension().map(|found| found.to_string_lossy().to_lowercase())
-}
-
 pub(crate) fn names_folder(path: &Path) -> bool {
     path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
 }
@@ -249,7 +245,7 @@ fn check_name(file: &Path, format: Format) -> Outcome {
         let written: Vec<_> = Format::ALL.iter().map(|format| format.extension()).collect();
         return kinds::require(file, &written).map_err(usage);
     };
-    if extension(file).is_some_and(|found| format.extensions().contains(&&*found)) {
+    if format.extensions().contains(&&*kinds::extension(file)) {
         return Ok(());
     }
     let file = file.display();

@@ -1,6 +1,6 @@
 //! Tables and names in CSV, read however a spreadsheet or a person saved them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use csv::{ReaderBuilder, StringRecord};
 use unicode_normalization::UnicodeNormalization;
@@ -30,6 +30,8 @@ pub struct Sheet {
     pub rows: Table,
     /// Whether those lines have a bank column. Without one they only name or adjust rows.
     pub(crate) has_banks: bool,
+    /// The rows whose cell in that column is empty.
+    blank_banks: BTreeSet<GameNumber>,
     /// The names from lines that have a bank number and no game number.
     pub bank_names: BTreeMap<BankNumber, String>,
     /// What was written and will have no effect.
@@ -112,6 +114,16 @@ impl Sheet {
                     )));
                 }
             };
+            // Other empty cells keep their value, and a whole table's empty bank is silent.
+            if let Some(bank) = old.bank
+                && self.blank_banks.contains(&new.game)
+            {
+                return Err(Error::request(format!(
+                    "the bank of game number {} is empty: write {bank} to keep its sound, or \
+                     `none` to silence it",
+                    new.game
+                )));
+            }
             rows.insert(Row {
                 game: new.game,
                 bank: if self.has_banks { new.bank } else { old.bank },
@@ -140,6 +152,9 @@ impl Sheet {
         }
         if self.rows.rows().len() == Table::MAX_ROWS {
             return Err(Error::limit(format!("over the limit of {} rows", Table::MAX_ROWS)));
+        }
+        if self.has_banks && cells.get(Column::Bank).is_empty() {
+            self.blank_banks.insert(row.game);
         }
         self.rows.insert(row);
         Ok(())

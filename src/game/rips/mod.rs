@@ -39,8 +39,8 @@ pub(super) fn contents(gsf: Gsf, driver: Option<&Driver>) -> Result<Contents> {
     // A complete file by itself need not choose.
     let should_choose = |file: &Outermost| scope != Scope::Alone || !file.is_complete;
     let undecided = files.iter().zip(&choices).filter(|(_, choice)| choice.is_none());
-    if let Some(names) = some_names(undecided.map(|(file, _)| file).filter(|it| should_choose(it)))
-    {
+    let unread = some_names(undecided.map(|(file, _)| file).filter(|it| should_choose(it)));
+    if let Some(names) = &unread {
         warnings.push(format!(
             "the choice of song in {names} could not be read, so all songs are listed"
         ));
@@ -48,7 +48,7 @@ pub(super) fn contents(gsf: Gsf, driver: Option<&Driver>) -> Result<Contents> {
 
     let container = if scope == Scope::Alone { Container::Gsf } else { Container::GsfSet };
     let mut contents = Contents::new(container, all_found(&songs)?, images[0].clone())?;
-    let has_unread_choice = choices.iter().any(Option::is_none);
+    let has_unread_choice = unread.is_some();
     let mut tracks = Vec::new();
     for (file, choice) in files.iter().zip(choices) {
         let Some(choice) = choice else { continue };
@@ -76,7 +76,8 @@ pub(super) fn contents(gsf: Gsf, driver: Option<&Driver>) -> Result<Contents> {
     contents.warnings.append(&mut warnings);
     let is_trimmed = songs.iter().all(Songs::is_trimmed);
     let tags = if scope == Scope::Alone { files.pop().map(|file| file.tags) } else { None };
-    contents.set = Some(SetFacts { identity, tagged_name, file_name, tags, is_trimmed });
+    contents.set =
+        Some(SetFacts { identity, tagged_name, file_name, tags, is_trimmed, has_unread_choice });
     Ok(contents)
 }
 

@@ -1,6 +1,7 @@
 //! A tracker module, in the terms that its four formats share.
 
 mod commands;
+mod extent;
 mod read;
 
 pub(super) use commands::{Command, Memory, Slide};
@@ -36,6 +37,8 @@ pub(super) struct Module {
     pub(super) patterns: Vec<Vec<Vec<Cell>>>,
     pub(super) instruments: Vec<Instrument>,
     pub(super) samples: Vec<Sample>,
+    /// Whether the file ends within a sample that is played.
+    pub(super) is_cut_short: bool,
 }
 
 /// How the tracker that made the module plays it.

@@ -17,7 +17,7 @@ use xmrs::tracker::import::xm::xmmodule::XmModule;
 
 use super::{
     Cell, Duplicate, Ending, Envelope, Format, Instrument, Key, Loop, Module, Rules, Sample,
-    Vibrato, Zone,
+    Vibrato, Zone, extent,
 };
 use crate::error::{Error, Result};
 use crate::image::{Address, Image};
@@ -47,11 +47,19 @@ pub(in crate::import) fn read(bytes: &[u8]) -> Result<Module> {
         Format::Mod => Error::unsupported("expected a whole XM, MOD, S3M or IT module"),
         _ => Error::malformed(format!("the module is damaged: {cause}")),
     };
+    let file = Image::new(Address(0), bytes.into());
+    if format == Format::It && extent::it_frames(&file) > MAX_FRAMES as u64 {
+        return Err(too_many_frames());
+    }
     // xmrs does not check every offset and count in a file.
-    let loaded = panic::catch_unwind(|| load(bytes, format));
+    let loaded = panic::catch_unwind(|| load(&file, format));
     let loaded = loaded.map_err(|_| damaged(&"its offsets and counts do not fit together"))?;
     let (score, model) = loaded.map_err(|error| damaged(&error))?;
-    build(&Image::new(Address(0), bytes.into()), format, score, &model)
+    build(&file, format, score, &model)
+}
+
+fn too_many_frames() -> Error {
+    Error::limit(format!("over the limit of {} Mi frames of samples", MAX_FRAMES >> 20))
 }
 
 /// What xmrs gives as it is stored.
@@ -60,18 +68,23 @@ struct Score {
     patterns: Vec<Vec<Vec<Cell>>>,
     /// S3M and IT: each sample's rate at middle C, by the address of its data.
     rates: HashMap<usize, u32>,
+    /// MOD and XM: the instrument in which the file ends early.
+    cut: Option<usize>,
 }
 
-fn load(bytes: &[u8], format: Format) -> std::result::Result<(Score, x::Module), ImportError> {
+fn load(file: &Image, format: Format) -> std::result::Result<(Score, x::Module), ImportError> {
+    let bytes = file.bytes();
     match format {
-        Format::Mod => AmigaModule::load(bytes).map(|it| (score(&it, format), it.to_module())),
-        Format::Xm => XmModule::load(bytes).map(|it| (score(&it, format), it.to_module())),
-        Format::S3m => S3mModule::load(bytes).map(|it| (score(&it, format), it.to_module())),
-        Format::It => ItModule::load(bytes).map(|it| (score(&it, format), it.to_module())),
+        Format::Mod => {
+            AmigaModule::load(bytes).map(|it| (score(file, &it, format), it.to_module()))
+        }
+        Format::Xm => XmModule::load(bytes).map(|it| (score(file, &it, format), it.to_module())),
+        Format::S3m => S3mModule::load(bytes).map(|it| (score(file, &it, format), it.to_module())),
+        Format::It => ItModule::load(bytes).map(|it| (score(file, &it, format), it.to_module())),
     }
 }
 
-fn score(raw: &impl RawModule, format: Format) -> Score {
+fn score(file: &Image, raw: &impl RawModule, format: Format) -> Score {
     let row = |slots: &Vec<PatternSlot>| {
         let mut cells: Vec<_> = slots.iter().map(|slot| cell(slot, format)).collect();
         while cells.last() == Some(&Cell::default()) {
@@ -91,6 +104,11 @@ fn score(raw: &impl RawModule, format: Format) -> Score {
         orders: raw.raw_orders().into(),
         patterns: raw.raw_patterns().map(pattern).collect(),
         rates: raw.raw_samples().filter_map(rate).collect(),
+        cut: match format {
+            Format::Mod => extent::mod_cut(file, raw),
+            Format::Xm => extent::xm_cut(file),
+            Format::S3m | Format::It => None,
+        },
     }
 }
 
@@ -126,6 +144,8 @@ fn cell(slot: &PatternSlot, format: Format) -> Cell {
 /// `file` is for the few fields that xmrs reads but does not hand on.
 fn build(file: &Image, format: Format, score: Score, model: &x::Module) -> Result<Module> {
     let byte = |offset: u32| file.record::<1>(Address(offset)).map_or(0, |it| it.u8(0));
+    let is_cut_short =
+        score.cut.map_or(Ok(false), |cut| extent::check_cut(&score.patterns, cut))?;
     let mut orders: Vec<_> = score.orders;
     if format == Format::S3m {
         // Jumps count the markers, which xmrs has taken out.
@@ -191,6 +211,7 @@ fn build(file: &Image, format: Format, score: Score, model: &x::Module) -> Resul
         patterns: score.patterns,
         instruments,
         samples: bank.samples,
+        is_cut_short,
     })
 }
 
@@ -254,8 +275,7 @@ impl Bank {
         }
         self.frames += stored.len();
         if self.frames > MAX_FRAMES {
-            let limit = MAX_FRAMES >> 20;
-            return Err(Error::limit(format!("over the limit of {limit} Mi frames of samples")));
+            return Err(too_many_frames());
         }
         let mono = |(left, right): (x::Amp, x::Amp)| {
             (f32::from(left.as_q15_i16()) + f32::from(right.as_q15_i16())) / 65536.0

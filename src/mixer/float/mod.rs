@@ -119,7 +119,7 @@ mod tests {
             step in 0..5 * ONE,
         ) {
             let expected = run(&portable::Portable, &bytes, silence, position, step);
-            for kernel in Instructions::available().into_iter().map(kernel) {
+            for kernel in Instructions::to_compare().into_iter().map(kernel) {
                 let found = run(kernel, &bytes, silence, position, step);
                 let error = found.iter().zip(&expected).map(|(a, b)| (a - b).abs());
                 prop_assert!(error.fold(0.0, f32::max) < 2e-6, "{:?}", kernel);

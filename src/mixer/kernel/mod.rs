@@ -76,6 +76,19 @@ impl Instructions {
         FORCED.get().copied().unwrap_or_else(fastest)
     }
 
+    /// As [`Self::available`], and says so past the capture of a test's output if AVX2 is absent.
+    #[cfg(test)]
+    pub(crate) fn to_compare() -> Vec<Self> {
+        use std::io::Write;
+        static SAID: std::sync::Once = std::sync::Once::new();
+        let available = Self::available();
+        if available.last() == Some(&Self::Portable) {
+            let note = "This processor has no AVX2, so those kernels were not compared.";
+            SAID.call_once(|| writeln!(std::io::stderr(), "{note}").unwrap());
+        }
+        available
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Scalar => "scalar",
@@ -103,7 +116,7 @@ mod tests {
     use super::*;
 
     fn kernels() -> impl Iterator<Item = &'static dyn Kernel> {
-        Instructions::available().into_iter().map(Instructions::kernel)
+        Instructions::to_compare().into_iter().map(Instructions::kernel)
     }
 
     proptest! {

@@ -80,7 +80,7 @@ pub(super) fn places(project: &Project, rom: &Rom, is_same_game: bool) -> Result
             }
         }
     }
-    let unplaced = places.iter().position(|it| it.song.is_none() && it.slot.is_none());
+    let unplaced = places.iter().position(|place| place.is_nowhere());
     match unplaced {
         Some(index) if theirs.is_empty() || is_free.contains(&true) => {
             Err(Error::request(format!(
@@ -113,7 +113,17 @@ fn stated(project: &Project, rom: &Rom) -> Result<Vec<Place>> {
     Ok(places)
 }
 
+/// Whether `song` is the ROM's own, which another song of the project says that it replaces.
+pub(super) fn gives_way(song: &SongDraft, project: &Project, places: &[Place], rom: &Rom) -> bool {
+    let stated = project.links.iter().zip(places).filter(|(link, _)| link.replaces.is_some());
+    stated.filter_map(|(_, place)| place.song).any(|index| is_same(song, &rom.draft.songs[index]))
+}
+
 impl Place {
+    pub(super) fn is_nowhere(self) -> bool {
+        self.song.is_none() && self.slot.is_none()
+    }
+
     fn clashes_with(self, other: Self) -> bool {
         (self.song.is_some() && self.song == other.song)
             || (self.slot.is_some() && self.slot == other.slot)

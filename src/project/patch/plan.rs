@@ -63,7 +63,10 @@ impl Plan {
         let theirs = &rom.draft;
         let places = pairing::places(project, rom, is_same_game)?;
         let mut adapted = HashMap::new();
-        for ((song, link), place) in project.draft.songs.iter().zip(&project.links).zip(places) {
+        for ((song, link), &place) in project.draft.songs.iter().zip(&project.links).zip(&places) {
+            if place.is_nowhere() && pairing::gives_way(song, project, &places, rom) {
+                continue;
+            }
             let model = place.song.unwrap_or(0);
             let old = &theirs.songs[model];
             let (own_bank, old_bank) = (&project.draft.banks[song.bank], &theirs.banks[old.bank]);

@@ -8,12 +8,13 @@ mod patch;
 mod psf;
 mod set;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(crate) use patch::{Patch, Stub};
 pub(crate) use set::{Scope, Set};
 
-use super::{File, Tags};
+use self::psf::Psf;
+use super::{Disk, File, Tags};
 use crate::error::Result;
 use crate::image::{Address, Image};
 
@@ -52,6 +53,14 @@ pub(crate) struct Outermost {
     pub(crate) is_complete: bool,
     /// Its place among the set's members.
     position: usize,
+}
+
+/// Whether `path` is a GSF file that lies on the library beside it that is called `name`.
+pub(crate) fn needs_library(path: &Path, name: &str) -> bool {
+    let names_it = |psf: Psf<'_>| {
+        Ok(psf.raw_tag("_lib").is_some_and(|tag| tag.eq_ignore_ascii_case(name.as_bytes())))
+    };
+    Disk::default().named(path).and_then(|file| Psf::with(&file, names_it)).unwrap_or(false)
 }
 
 pub(super) fn load_alone(file: &File) -> Result<Gsf> {

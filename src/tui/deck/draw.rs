@@ -4,9 +4,10 @@ use ratatui::layout::Rect;
 
 use super::{Command, Deck, FULL_VOLUME};
 use crate::app::library::Repeat;
+use crate::args::print;
 use crate::render::MixerKind;
 use crate::tui::shell::{Action, App, Target};
-use crate::tui::widgets::notation::{clock, listed};
+use crate::tui::widgets::notation::listed;
 use crate::tui::widgets::{Ink, Screen, line_of, meter, strip, width_of};
 
 pub(crate) const TRANSPORT_HEIGHT: u16 = 2;
@@ -28,8 +29,9 @@ fn position_bar(screen: &mut Screen<'_>, area: Rect, deck: &Deck) {
     }
     let frame = deck.frame();
     let total = deck.total_frames().max(1);
-    let end = clock(total);
-    pen.put(&format!("{:>1$} ", clock(frame), end.len()), Ink::Strong).put_last(&end, Ink::Muted);
+    let end = print::length(total);
+    pen.put(&format!("{:>1$} ", print::position(frame), end.len()), Ink::Strong)
+        .put_last(&end, Ink::Muted);
     let bar = strip(area, width_of(&end) + 1, pen.room());
     meter(&mut pen, bar.width, frame as f32 / total as f32, Ink::Accent);
     screen.clickable(bar, Target::PositionBar);

@@ -4,10 +4,10 @@ use ratatui::layout::Rect;
 
 use super::{Group, Member, Row};
 use crate::app::library::{GameId, SongId};
-use crate::args::print::counted;
+use crate::args::print::{self, counted};
 use crate::tui::games::Progress;
 use crate::tui::shell::{App, Pane};
-use crate::tui::widgets::notation::{about_song, clock, listed};
+use crate::tui::widgets::notation::{about_song, listed};
 use crate::tui::widgets::{
     Cell, Column, Ink, List, Screen, below, blank, split_bottom, split_right,
 };
@@ -140,7 +140,7 @@ fn heading_cells(group: &Group, app: &App) -> [Cell; 7] {
         blank(),
         (group.name(&app.games).into(), name_ink),
         about,
-        (clock(frames_of(&songs, app)), Ink::Muted),
+        (print::length(frames_of(&songs, app)), Ink::Muted),
         blank(),
         blank(),
     ]
@@ -169,9 +169,9 @@ fn song_cells(group: &Group, member: Member, app: &App) -> [Cell; 7] {
         },
         (format!("{}{remark}", song.title), Ink::Good.when(is_playing, Ink::Text)),
         (credit.clone(), Ink::Muted),
-        (clock(song.frames(&app.deck.options)), Ink::Text),
+        (print::length(song.frames(&app.deck.options)), Ink::Text),
         (song.channels.to_string(), Ink::Muted),
-        (song.loop_frame.map_or("ends".into(), clock), Ink::Muted),
+        (song.loop_frame.map_or("ends".into(), print::position), Ink::Muted),
     ];
     if game.is_missing || song.is_hidden {
         cells.map(|(text, _)| (text, Ink::Faint))
@@ -203,7 +203,7 @@ pub(crate) fn details(
         ("Holds", holds.join(", ")),
     ];
     if let Some(entry) = entry {
-        let pass = clock(entry.pass_frames);
+        let pass = print::length(entry.pass_frames);
         facts.push(("Song", format!("{} at {} · {pass} a pass", entry.number, entry.address)));
     }
     match song.and_then(|song| app.games.track(song)) {
@@ -245,7 +245,7 @@ pub(crate) fn queue(screen: &mut Screen<'_>, area: Rect, app: &App) {
             number,
             (song.title.clone(), Ink::Faint.when(game.is_missing, Ink::Text)),
             (game.name.clone(), Ink::Muted),
-            (clock(song.frames(&app.deck.options)), Ink::Muted),
+            (print::length(song.frames(&app.deck.options)), Ink::Muted),
         ]
     });
 }

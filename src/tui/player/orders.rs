@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use ratatui::layout::Rect;
 
+use crate::args::print;
 use crate::engine::Position;
 use crate::gax::{Order, Row, Song};
 use crate::tui::deck::Timeline;
 use crate::tui::shell::{App, Pane, Target};
-use crate::tui::widgets::notation::clock;
 use crate::tui::widgets::{Ink, Screen, line_of, strip};
 
 /// For an order's mark, number and time.
@@ -80,7 +80,7 @@ pub(super) fn draw_table(
     for (y, order) in (0..).zip(shown) {
         let line = line_of(area, y);
         let frames = app.deck.timeline.as_ref().and_then(|timeline| timeline.order(order));
-        let start = frames.map(|frames| clock(frames.start)).unwrap_or_default();
+        let start = frames.map(|frames| print::position(frames.start)).unwrap_or_default();
         let mut pen = screen.pen(line, 0);
         pen.put(mark(order, song, app), Ink::Warning).put_count(order, Ink::Text).skip(1);
         pen.put(&format!("{start:>5}  "), Ink::Muted);

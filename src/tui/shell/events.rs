@@ -59,6 +59,8 @@ pub(crate) fn run(app: App, sender: Sender<Event>, events: &Receiver<Event>) -> 
     let Loop { mut app, terminal, .. } = running;
     app.deck.set_paused(true);
     app.remember_listening();
+    let library = app.games.library.clone();
+    app.jobs.save(move || library.finish());
     // After a signal, giving the terminal back ends the process, so the saves come first. If they
     // hang, the terminal's own Ctrl-C can still end it.
     app.jobs.wait_for_saves(Some(PATIENCE));

@@ -5,8 +5,6 @@ use std::fmt::Display;
 use super::{Ink, Pen};
 use crate::gax::{Command, Instrument, Looping, Note, Pitch, Song};
 
-pub(crate) use crate::args::print::frames_clock as clock;
-
 pub(crate) fn bytes(count: u64) -> String {
     match count {
         ..10_000 => format!("{count} B"),

@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 
 use super::choice::{self, BankChoice};
 use super::sheet;
-use crate::app::open;
 use crate::app::tables::{ComparisonFormat, TableEditor};
+use crate::app::{kinds, open};
 use crate::args::input::{self, OpenArgs};
 use crate::args::outcome::{Failure, Outcome};
 use crate::args::print::{self, counted};
-use crate::cli::save::{extension, is_stdout};
+use crate::cli::save::is_stdout;
 use crate::files::Overwrite;
 use crate::fx::{Comparison, Effects, View};
 use crate::game::Game;
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 enum By {
@@ -105,7 +105,11 @@ impl Args {
         // Tables are put in force once it is known which game each is for.
         let mut editors = Vec::new();
         self.for_each_game(|game| {
-            let editor = TableEditor::open(game, &self.bank.chosen(game)?)?;
+            let bank = self.bank.chosen(game)?;
+            if bank.is_empty() {
+                return Err(Error::request("its bank has no effects").in_file(game.location()));
+            }
+            let editor = TableEditor::open(game, &bank)?;
             sides.push(self.side(&editor, None)?);
             if editors.len() < self.table.len() {
                 editors.push(editor);
@@ -141,7 +145,7 @@ impl Args {
     fn for_each_game(&self, mut take: impl FnMut(&Game) -> Result<usize>) -> Result<()> {
         let mut without_gax = 0;
         // A game may be named twice, for two tables. Only a set's files count together.
-        let is_in_set = |path: &Path| extension(path).is_some_and(|it| it == "minigsf");
+        let is_in_set = |path: &Path| matches!(&*kinds::extension(path), "minigsf" | "gsflib");
         for files in self.files.chunk_by(|a, b| is_in_set(a) && is_in_set(b)) {
             let games = open::games(files, &self.how.options());
             let is_alone = !games.is_collection();
