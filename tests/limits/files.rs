@@ -82,6 +82,29 @@ fn a_bomb_of_any_kind_is_refused_in_256_mib() {
 }
 
 #[test]
+fn a_decoder_has_384_mib_for_xz_and_256_for_zstd() {
+    let xz = |dictionary_code: u8| {
+        let mut file = compressed("xz", &album());
+        let header = &mut file[12..24];
+        header[4] = dictionary_code;
+        let crc32 = crc32fast::hash(&header[..8]);
+        header[8..].copy_from_slice(&crc32.to_le_bytes());
+        file
+    };
+    let zstd = |window_log: u8| {
+        let last_raw_block = ((album().len() as u32) << 3 | 1).to_le_bytes();
+        let header = [0x28, 0xB5, 0x2F, 0xFD, 0, (window_log - 10) << 3];
+        [&header[..], &last_raw_block[..3], &album()].concat()
+    };
+    let trial = Trial::new();
+    // The codes of 256 and 512 MiB.
+    trial.add("a", xz(32)).says("info a", "Songs    6,");
+    trial.add("a", xz(34)).refuses("info a", "limit of 384 MiB");
+    trial.add("a", zstd(28)).says("info a", "Songs    6,");
+    trial.add("a", zstd(29)).refuses("info a", "limit of 256 MiB");
+}
+
+#[test]
 fn archives_that_multiply_end_at_the_allowance_of_the_outermost() {
     let copies = |inner: Vec<u8>| zip((0..100).map(|number| (number.to_string(), inner.clone())));
     let trial = Trial::new().within(256);

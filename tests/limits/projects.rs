@@ -1,6 +1,7 @@
 //! Songs, banks and samples as text and WAV files.
 
 use crate::build::{ROM, SONGS, album, poke, words};
+use crate::rendering::slow_song;
 use crate::trial::{MIB, Trial, each, noise, wav};
 
 #[path = "../import/modules.rs"]
@@ -147,4 +148,35 @@ fn a_module_has_64_mib_and_plays_30_minutes_and_4_million_ticks_of_notes() {
     trial.add("a.xm", module(235, 125)).refuses(IMPORT, "limit of 30 minutes");
     trial.add("a.xm", module(170, 255)).refuses(IMPORT, "limit of 4000000 ticks");
     trial.add_padded("a.xm", module(1, 125), 64 * MIB + 1).refuses(IMPORT, "limit of 64 MiB");
+}
+
+#[test]
+fn a_module_has_67108864_sample_frames() {
+    const IMPORT: &str = "import a.it -fo out";
+    let with_frames = |frames: usize| {
+        let mut file = Tune::of("0 | C-4 2").file(Format::It);
+        let headers: Vec<_> = memchr::memmem::find_iter(&file, b"IMPS").collect();
+        for (index, header) in headers.into_iter().enumerate() {
+            let share = frames / 3 + usize::from(index < frames % 3);
+            poke(&mut file, ROM + header as u32 + 0x30, &words(&[share as u32]));
+        }
+        file
+    };
+    let trial = Trial::new().within(1024);
+    trial.add_padded("a.it", with_frames(64 * MIB), 44 * MIB).says(IMPORT, "Wrote ");
+    trial
+        .add_padded("a.it", with_frames(64 * MIB + 1), 44 * MIB)
+        .refuses(IMPORT, "of 64 Mi frames");
+}
+
+#[test]
+fn the_check_for_clipping_ends_after_five_hours() {
+    let loud = format!("volume = 4000\n{}", slow_song(1));
+    let trial = Trial::with_song(&loud);
+    for number in 1..=30 {
+        trial.add(&format!("{number}.song"), format!("title = '{number}'\n{loud}"));
+    }
+    let songs = each(30, |number| format!("'{number}.song',"));
+    let said = trial.add("project.toml", format!("format = 1\nsongs = [{songs}]")).output(PACK);
+    assert_eq!(said.matches("clips in").count(), 28, "{said}");
 }

@@ -13,8 +13,7 @@ const PROCESSOR_SECONDS: u32 = 60;
 
 /// A shell command that runs the program with the shell's arguments, under the caps.
 pub(crate) fn capped(mebibytes: usize) -> String {
-    let program = std::env::var("GAXDECK_PROGRAM");
-    let program = program.as_deref().unwrap_or(env!("CARGO_BIN_EXE_gaxdeck"));
+    let program = crate::support::program();
     // Each thread works on a job of its own, so memory grows with their number.
     format!(
         "ulimit -d {} && ulimit -t {PROCESSOR_SECONDS} && RAYON_NUM_THREADS=2 exec '{program}' \"$@\"",

@@ -83,3 +83,16 @@ fn a_thousand_places_are_listed_for_one_sound() {
     let session = open(&desk, LARGE, 512, &[&image, "--profile", &profile]);
     session.sees("in 1 game").press("4").sees("Used in 1000");
 }
+
+#[test]
+fn play_takes_more_games_than_it_keeps_in_128_mib() {
+    let (mut desk, trial) = (Desk::new(), Trial::new());
+    desk.pulse.restart();
+    for number in 0..20 {
+        trial.add_padded(&format!("game{number:02}.gba"), album(), 32 * MIB);
+    }
+    let folder = trial.path("");
+    let mut session = open(&desk, LARGE, 512, &["play", folder.to_str().unwrap(), "--frames", "1"]);
+    session.sees("game19");
+    assert_eq!(session.wait().exit_code(), 0);
+}

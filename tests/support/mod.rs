@@ -23,9 +23,14 @@ pub(crate) fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+/// The program's file. `GAXDECK_PROGRAM` names another build, or a script that starts an emulator.
+pub(crate) fn program() -> String {
+    std::env::var("GAXDECK_PROGRAM").unwrap_or_else(|_| env!("CARGO_BIN_EXE_gaxdeck").into())
+}
+
 /// The program, kept away from the user's own settings and profiles.
 pub(crate) fn gaxdeck() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_gaxdeck"));
+    let mut command = Command::new(program());
     command.env("GAXDECK_CONFIG", Path::new(env!("CARGO_TARGET_TMPDIR")).join("no-config"));
     command
 }
