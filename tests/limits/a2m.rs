@@ -91,7 +91,9 @@ fn a_map_has_1048576_cells_and_a_picture_67108864_pixels() {
     trial.refuses(&collision("--size 1025x1024"), "limit of 1048576");
     trial.refuses(&collision("--size 1024x1024 -o a.png"), "limit of 67108864 pixels");
     let tilemap = |side: u32| image(words(&[0xF8F8_0080, side | side << 16]));
-    let draw = a2m("tilemap --at 0x08000000 --tiles 0x08000000 --metatiles 0x08000100 --absolute=no -o a.png");
+    let draw = a2m(
+        "tilemap --at 0x08000000 --tiles 0x08000000 --metatiles 0x08000100 --absolute=no -o a.png",
+    );
     tilemap(1025).refuses(&draw, "limit of 1048576");
     image(words(&[0x0101_0080, 1024 | 1024 << 16])).says(&draw, "8192x8192 pixels");
 }

@@ -20,10 +20,13 @@ libfuzzer_sys::fuzz_target!(|code: &[u8]| {
     let song = &CONTENTS.songs[0];
     let tape = Tape::new(song.address.0, 4, 176, Content::Voices(Random(1).bytes(4096)));
     let image = toy::image(&toy::cartridge(DATA, code, 0, &[tape]));
-    let as_rom = Cartridge::of_rom(&image, &EntryPoints::default());
-    let as_gsf = Cartridge::of_gsf(&image, image.base(), 0, &[]);
+    let mut cartridges = vec![Cartridge::of_rom(&image, &EntryPoints::default())];
+    // Damaged code mostly runs until it is stopped, so only some of it is started as a GSF is.
+    if code.iter().map(|&byte| usize::from(byte)).sum::<usize>().is_multiple_of(8) {
+        cartridges.extend(Cartridge::of_gsf(&image, image.base(), 0, &[]));
+    }
     let setup = Setup::new(Some(song.clone()), CONTENTS.fx_banks.first().cloned());
-    for cartridge in [Ok(as_rom), as_gsf].into_iter().flatten() {
+    for cartridge in cartridges {
         cartridge.start_up(Some(song));
         if let Ok(mut console) = cartridge.start(&setup) {
             let _ = console.call(&Call::Fx { id: 1 });
