@@ -8,8 +8,7 @@ use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute};
 use unicode_width::UnicodeWidthChar;
 
-use crate::args::print;
-use crate::args::print::{length, position};
+use crate::args::print::{self, length, position};
 use crate::args::terminal::{Screen, may_write_to};
 use crate::cue::Cue;
 use crate::export::audio::Metadata;
