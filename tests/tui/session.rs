@@ -54,6 +54,7 @@ impl Desk {
         command.args(args);
         command.cwd(self.folder.path());
         command.env_remove("NO_COLOR");
+        command.env("TERM", "xterm-256color");
         command.env("GAXDECK_CONFIG", "config");
         self.pulse.env().into_iter().for_each(|(name, value)| command.env(name, value));
         command
